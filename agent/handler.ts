@@ -1,0 +1,28 @@
+import type { Sink } from '../shared/call.ts';
+import type { Deadline } from '../shared/deadline.ts';
+import type { AgentOpName, Output, Parsed, TargetOf } from '../shared/ops/table.ts';
+import type { Desktop } from './desktop/desktop.ts';
+
+/** What every handler is given. The guards have run by then. */
+export interface CallContext {
+  deadline: Deadline;
+  /** The number of the screen that the call named. */
+  screen: number;
+  /** The call is a step of a batch. */
+  in_batch: boolean;
+  body?: AsyncIterable<Uint8Array>;
+  output?: Sink;
+}
+
+/** What an operation on a screen is given besides: that screen's desktop, up and running. */
+export interface ScreenContext extends CallContext {
+  desktop: Desktop;
+}
+
+export type Handler<Name extends AgentOpName> = (
+  input: Parsed<Name>,
+  context: TargetOf<Name> extends 'screen' ? ScreenContext : CallContext,
+) => Promise<Output<Name>>;
+
+/** Handlers for a group of operations. One that is missing does not compile. */
+export type Handlers<Names extends AgentOpName> = { [Name in Names]: Handler<Name> };

@@ -1,0 +1,80 @@
+import type { ImageChoice } from '../../images/image.ts';
+import type { Boot, Ending } from '../../shared/boot.ts';
+import type { Deadline } from '../../shared/deadline.ts';
+import type { Connection } from '../../shared/link/link.ts';
+import type { Capabilities, RuntimeInfo } from '../../shared/ops/boxes.ts';
+
+/** `why` names the cause and the repair. */
+export type Health = { ready: true; info: Record<string, unknown> } | { ready: false; why: string };
+
+/** Takes a line of a build's progress. */
+export type Progress = (line: string) => void;
+
+/** What a runtime keeps with a box and gives back unread, so that any server can take the box back. */
+export interface Labels {
+  /** The id of the key that signs this box's tokens. */
+  key: string;
+  /** The box's record, as JSON. */
+  record: string;
+}
+
+export interface Needs {
+  network: boolean;
+  memory_bytes?: number;
+  cpus?: number;
+}
+
+export interface NewBox extends Needs {
+  /** The box's id and first deadline are in here. */
+  boot: Boot;
+  /** What `ensureImage` returned. */
+  image: string;
+  labels: Labels;
+}
+
+/** A box as its runtime sees it, without asking the agent. */
+export interface Sighting {
+  id: string;
+  labels: Labels;
+  /** `ended` means that the agent ended the box for good, and its remains await removal. */
+  state: 'running' | 'paused' | 'stopped' | 'ended';
+  ended?: { why: Ending; at_ms: number };
+  /** The current deadline, kept where the box cannot change it. */
+  expires_at_ms: number;
+}
+
+/**
+ * A place where boxes run. It knows nothing of what is inside them. Constructing one does no work, and
+ * several processes may use the same place at once. Methods throw HolmError: `unavailable` when the
+ * runtime itself does not answer, `not_found` when it has no such box.
+ */
+export interface Runtime {
+  readonly place: RuntimeInfo['place'];
+  readonly kind: RuntimeInfo['environment']['kind'];
+  readonly can: Capabilities;
+
+  /** Quick, and never throws. */
+  health(): Promise<Health>;
+  /** Refuses, before anything is built, a box that this machine could not give what it needs. */
+  admit(needs: Needs): Promise<void>;
+  /** Returns the image's reference, building it first if need be. Callers at the same time share one build. */
+  ensureImage(choice: ImageChoice, progress: Progress, deadline: Deadline): Promise<string>;
+  /** Creates and starts a box. If this throws, the caller calls `remove`. */
+  create(box: NewBox): Promise<void>;
+  /** A byte stream to the agent's port. It may close at once, if the agent is not listening yet. */
+  connect(id: string): Promise<Connection>;
+  /** Every box here, whatever its key. */
+  list(): Promise<Sighting[]>;
+  find(id: string): Promise<Sighting | undefined>;
+  setDeadline(id: string, expires_at_ms: number): Promise<void>;
+  /** The last lines that the box's init and agent wrote, to explain a failed start. */
+  logs(id: string): Promise<string>;
+  /** Removes the box and all that is its own, in whatever state. A box that is not there is no error. */
+  remove(id: string): Promise<void>;
+
+  pause?(id: string): Promise<void>;
+  unpause?(id: string): Promise<void>;
+  /** Sends the init SIGTERM, gives the box a few seconds, and keeps its files. Works on a paused box too. */
+  stop?(id: string): Promise<void>;
+  start?(id: string): Promise<void>;
+}

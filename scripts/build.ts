@@ -1,0 +1,29 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' } as const;
+
+rmSync('dist', { recursive: true, force: true });
+
+await Promise.all([
+  // The agent is one file with its dependencies inside, since a box has no node_modules.
+  build({
+    ...common,
+    entryPoints: ['agent/main.ts'],
+    outfile: 'dist/box/agent.cjs',
+    format: 'cjs',
+    external: ['bufferutil', 'utf-8-validate'],
+  }),
+  // Splitting turns each dynamic import into a chunk that loads only when it is needed.
+  build({
+    ...common,
+    entryPoints: { holm: 'cli/main.ts', holmd: 'control/main.ts', index: 'index.ts' },
+    outdir: 'dist',
+    format: 'esm',
+    splitting: true,
+    packages: 'external',
+  }),
+]);
+
+execFileSync('tsc', ['-p', 'tsconfig.types.json'], { stdio: 'inherit' });

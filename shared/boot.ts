@@ -1,0 +1,40 @@
+import { z } from 'zod';
+
+// What a runtime, the image and the agent agree on.
+
+/** The variable that holds a box's `Boot`, as JSON. */
+export const BOOT_VARIABLE = 'HOLM_BOOT';
+/** The variable that says where the agent listens: a TCP port, or the path of a unix socket. */
+export const LISTEN_VARIABLE = 'HOLM_LISTEN';
+export const AGENT_PORT = 7070;
+
+/** Nothing here is secret: a box holds only the public half of the key. */
+export const Boot = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  /** The Ed25519 key that link tokens are checked with: 32 bytes, in base64url. */
+  public_key: z.string(),
+  width: z.int(),
+  height: z.int(),
+  screens: z.int(),
+  features: z.array(z.string()),
+  /** The first deadline. One that `set_deadline` gave later outranks it, across stops too. */
+  expires_at_ms: z.int(),
+  idle_timeout_secs: z.int().optional(),
+});
+export type Boot = z.output<typeof Boot>;
+
+/** The agent's exit codes that end a box for good. The init passes them on; after any other it restarts the agent. */
+export const ENDING_CODES = { expired: 80, idle: 81 } as const;
+export type Ending = keyof typeof ENDING_CODES;
+
+export const BOX_USER = { name: 'box', uid: 1000, gid: 1000, home: '/home/box' } as const;
+
+export const BOX_PATHS = {
+  /** Everything of ours in the image: the init, the agent and the desktop's configuration. */
+  install: '/opt/holm',
+  /** State of one run of the desktop. It outlives an agent; the init empties it at each start of the box. */
+  run: '/tmp/.holm',
+  /** State that outlives a stop. */
+  state: '/home/box/.local/state/holm',
+} as const;

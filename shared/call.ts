@@ -1,0 +1,38 @@
+import type { Input, OpName, Output } from './ops/table.ts';
+
+/** Which stream a piece of output belongs to. A file's bytes are `stdout`; a build's progress is `stderr`. */
+export type Channel = 'stdout' | 'stderr';
+
+/** Takes output as it is made. While its promise is pending, the producer is held back. */
+export type Sink = (channel: Channel, bytes: Uint8Array) => void | Promise<void>;
+
+/** A call as it arrives at an edge, before anything about it has been checked. */
+export interface RawCall {
+  op: string;
+  input: unknown;
+  /** A box's id, or a prefix that only one box has. */
+  box?: string;
+  screen?: number;
+  /** Names this call. Sent again under the same key, it returns its first result and does not act twice. */
+  key?: string;
+  signal?: AbortSignal;
+  /** Bytes that stream in: a file's contents, a command's standard input. */
+  body?: AsyncIterable<Uint8Array>;
+  output?: Sink;
+}
+
+export interface Call<Name extends OpName> extends RawCall {
+  op: Name;
+  input: Input<Name>;
+}
+
+/** Whatever answers calls: the control plane in this process, or a holmd elsewhere. It throws HolmError. */
+export interface Transport {
+  invoke<Name extends OpName>(call: Call<Name>): Promise<Output<Name>>;
+  /** Lets go of connections. Boxes keep running. */
+  close(): Promise<void>;
+}
+
+export function streams(call: RawCall): boolean {
+  return call.body !== undefined || call.output !== undefined;
+}

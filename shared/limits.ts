@@ -1,0 +1,16 @@
+const MIB = 1024 * 1024;
+
+/** Sizes that more than one process enforces. docs/limits.md lists them with all the others. */
+export const LIMITS = {
+  /** One message on a link, and one request body. */
+  message_bytes: 128 * MIB,
+  /** A file that travels inside a message. Streamed files have no limit. */
+  inline_file_bytes: 64 * MIB,
+  /** Each of a command's two outputs, when they are collected instead of streamed. */
+  collected_output_bytes: 8 * MIB,
+  clipboard_chars: 16 * MIB,
+  typed_chars: 100_000,
+  batch_steps: 10_000,
+  /** How long a call queues for a screen that another call is driving. */
+  screen_queue_ms: 120_000,
+} as const;

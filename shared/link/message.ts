@@ -1,0 +1,57 @@
+import { HolmError } from '../errors.ts';
+
+// A message is four bytes of length, that many bytes of JSON, and then the byte arrays that the JSON
+// leaves out. The JSON is [value, [[path, length], ...]], with each path leading to a null in the value.
+
+type Path = (string | number)[];
+
+/** Packs a JSON value whose fields may also be byte arrays. */
+export function pack(value: unknown): Buffer {
+  const places: [Path, number][] = [];
+  const payloads: Uint8Array[] = [];
+  const lift = (item: unknown, path: Path): unknown => {
+    if (typeof item !== 'object' || item === null) return item;
+    if (item instanceof Uint8Array) {
+      places.push([path, item.length]);
+      payloads.push(item);
+      return null;
+    }
+    if (Array.isArray(item)) return item.map((entry, index) => lift(entry, [...path, index]));
+    if ('toJSON' in item && typeof item.toJSON === 'function') return item;
+    return Object.fromEntries(Object.entries(item).map(([key, entry]) => [key, lift(entry, [...path, key])]));
+  };
+  const json = Buffer.from(JSON.stringify([lift(value, []), places]));
+  const length = Buffer.allocUnsafe(4);
+  length.writeUInt32BE(json.length);
+  return Buffer.concat([length, json, ...payloads]);
+}
+
+/** The reverse of `pack`. The sender is not trusted. Byte arrays share the message's memory. */
+export function unpack(message: Buffer): unknown {
+  try {
+    let offset = 4 + message.readUInt32BE(0);
+    const [value, places]: [unknown, [Path, number][]] = JSON.parse(message.toString('utf8', 4, offset));
+    const root = { value };
+    for (const [path, length] of places) {
+      if (!Number.isInteger(length) || length < 0) throw new Error('a length is not a whole number');
+      place(root, ['value', ...path], message.subarray(offset, offset + length));
+      offset += length;
+    }
+    if (offset !== message.length) throw new Error('its lengths do not add up');
+    return root.value;
+  } catch (cause) {
+    throw new HolmError('transport', 'A message was malformed.', { retryable: false, cause });
+  }
+}
+
+function place(root: object, path: Path, bytes: Buffer): void {
+  let holder = root;
+  for (const [depth, key] of path.entries()) {
+    // Own properties only, so that no path leads into a prototype.
+    if (!Object.hasOwn(holder, key)) break;
+    const next = Reflect.get(holder, key);
+    if (depth === path.length - 1 && next === null) return void Reflect.set(holder, key, bytes);
+    holder = next;
+  }
+  throw new Error('a path leads nowhere');
+}

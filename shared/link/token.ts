@@ -1,0 +1,46 @@
+import { createPublicKey, type KeyObject } from 'node:crypto';
+import { SignJWT } from 'jose/jwt/sign';
+import { jwtVerify } from 'jose/jwt/verify';
+import { errnoOf, HolmError } from '../errors.ts';
+
+const AUDIENCE = 'holm-agent';
+// A box's clock may differ a little from its server's.
+const LEEWAY_SECS = 5;
+
+/** What a token opens: one scope of one box. The scope `link` is for the control plane's calls. */
+export interface Grant {
+  box: string;
+  scope: string;
+}
+
+export function signToken(key: KeyObject, { box, scope }: Grant, expires_at_ms: number): Promise<string> {
+  return new SignJWT({ scope })
+    .setProtectedHeader({ alg: 'EdDSA' })
+    .setAudience(AUDIENCE)
+    .setSubject(box)
+    .setExpirationTime(Math.floor(expires_at_ms / 1000))
+    .sign(key);
+}
+
+/** Throws a 401 or a 403 unless `token` was signed for exactly this grant and is still good. */
+export async function checkToken(
+  token: string | undefined,
+  public_key: string,
+  needed: Grant,
+): Promise<void> {
+  const refuse = (status: number, why: string): HolmError => new HolmError('denied', why, { status });
+  if (!token) throw refuse(401, 'This box needs a token, and none was sent.');
+  const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: public_key } });
+  const { payload } = await jwtVerify(token, key, {
+    algorithms: ['EdDSA'],
+    audience: AUDIENCE,
+    requiredClaims: ['exp'],
+    clockTolerance: LEEWAY_SECS,
+  }).catch((error) => {
+    if (errnoOf(error) === 'ERR_JWT_EXPIRED') throw refuse(401, 'The token has expired.');
+    throw refuse(401, "The token was not signed with this box's key.");
+  });
+  if (payload.sub !== needed.box) throw refuse(403, 'The token is for another box.');
+  if (payload.scope !== needed.scope)
+    throw refuse(403, `The token does not have the scope "${needed.scope}".`);
+}

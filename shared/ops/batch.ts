@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { type ErrorCode, STATUS_OF } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { fileOps } from './files.ts';
+import { atMost, op, whole } from './op.ts';
+import { Button, Frame, Point, screenOps } from './screen.ts';
+
+const BATCH_WITHIN_MS = 3_600_000;
+
+function step<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.strictObject({ type: z.literal(type), ...shape });
+}
+
+/** A file as JSON carries it. */
+export const FileInJson = fileOps.write_file.input
+  .omit({ contents: true })
+  .extend({ contents_base64: z.base64() });
+
+/** One step of a batch. All but `wait` stand for an operation, and take its input. */
+export const Action = z.discriminatedUnion('type', [
+  step('move', screenOps.move.input.shape),
+  step('click', screenOps.click.input.shape),
+  step('double_click', screenOps.double_click.input.shape),
+  step('drag', screenOps.drag.input.shape),
+  step('path', screenOps.path.input.shape),
+  step('mouse_down', screenOps.mouse_down.input.shape),
+  step('mouse_up', screenOps.mouse_up.input.shape),
+  step('scroll', screenOps.scroll.input.shape),
+  step('type', screenOps.type.input.shape),
+  step('press', screenOps.press.input.shape),
+  step('key_down', screenOps.key_down.input.shape),
+  step('key_up', screenOps.key_up.input.shape),
+  step('wait', { ms: atMost(30_000) }),
+  step('wait_still', screenOps.wait_still.input.shape),
+  step('capture', { what: screenOps.screenshot.input.prefault({}) }),
+  step('cursor', {}),
+  step('clipboard', screenOps.set_clipboard.input.partial({ text: true }).shape),
+  step('exec', { what: fileOps.exec.input }),
+  step('read_file', fileOps.read_file.input.shape),
+  step('write_file', { what: FileInJson }),
+  step('list_files', fileOps.list_files.input.shape),
+  step('grep', { what: fileOps.grep.input }),
+  step('glob', { what: fileOps.glob.input }),
+]);
+export type Action = z.input<typeof Action>;
+
+function saw<Is extends string, Saw extends z.ZodType>(is: Is, schema: Saw) {
+  return z.object({ is: z.literal(is), saw: schema });
+}
+
+/** What a step read. */
+export const Out = z.discriminatedUnion('is', [
+  saw('frame', Frame),
+  saw('at', Point),
+  saw('clipboard', screenOps.get_clipboard.output),
+  saw('ran', fileOps.exec.output),
+  saw('file', fileOps.read_file.output),
+  saw('listing', fileOps.list_files.output),
+  saw('found', fileOps.grep.output),
+  saw('globbed', fileOps.glob.output),
+]);
+export type Out = z.output<typeof Out>;
+
+export const ErrorBody = z.object({
+  code: z.enum(Object.keys(STATUS_OF) as ErrorCode[]),
+  message: z.string(),
+  retryable: z.boolean(),
+});
+
+export const batchOps = {
+  batch: op({
+    summary: 'Run steps in order, holding the screen throughout. The first failure ends it.',
+    target: 'screen',
+    effect: 'input',
+    input: z.strictObject({
+      actions: z.array(Action).max(LIMITS.batch_steps),
+      want: z.array(z.enum(['frame', 'cursor'])).default([]),
+      have_frame: z.string().optional(),
+      settle_ms: atMost(30_000).optional().describe('A pause after the last step, before `want` is taken.'),
+      settle_within_ms: atMost(30_000)
+        .optional()
+        .describe('The longest that the wanted frame waits for the screen to stop reacting.'),
+      keep_going: z.boolean().default(false),
+    }),
+    output: z.object({
+      results: z.array(
+        z.object({ index: whole, ok: z.boolean(), error: ErrorBody.optional(), out: Out.optional() }),
+      ),
+      stopped_at: whole.nullable(),
+      frame: Frame.nullable(),
+      cursor: Point.nullable(),
+      released: z.array(Button).optional(),
+      released_keys: z.array(z.string()).optional(),
+      holding: z.array(z.object({ button: Button, until_ms: whole })).optional(),
+      holding_keys: z.array(z.object({ key: z.string(), until_ms: whole })).optional(),
+    }),
+    within_ms: () => BATCH_WITHIN_MS,
+  }),
+};

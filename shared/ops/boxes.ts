@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import { Done, NoInput, op, whole } from './op.ts';
+import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
+
+export const StartUrl = z
+  .string()
+  .max(2_000_000)
+  .refine((url) => URL.canParse(url), 'must be a whole address, such as "https://example.com"');
+
+export const Box = z.object({
+  id: z.string(),
+  runtime: z.string(),
+  spec_digest: z.string(),
+  state: z.enum(['starting', 'ready', 'paused', 'stopped', 'unreachable', 'failed', 'gone']),
+  reason: z.string().optional(),
+  screens: whole,
+  width: whole,
+  height: whole,
+  viewer_url: z.string().nullable(),
+  devtools_url: z.string().nullable(),
+  created_at_ms: whole,
+  expires_at_ms: whole.nullable(),
+  spec: Spec,
+  placement: Placement,
+  browser_sandbox: z.boolean().optional().describe("Whether Chromium's own sandbox is on, in a running box."),
+});
+export type Box = z.output<typeof Box>;
+
+export const Capabilities = z.object({
+  start: z.enum(['entrypoint', 'snapshot', 'after_every_start']),
+  reach: z.enum(['host_port', 'vendor_url']),
+  pause: z.boolean(),
+  stop: z.boolean(),
+  fork: z.boolean(),
+  volumes: z.boolean(),
+  limits: z.boolean().describe('Whether it enforces memory and CPU limits.'),
+  resources: z.enum(['at_create', 'at_image']),
+  max_lifetime_secs: whole.nullable(),
+  ports: whole.nullable(),
+  arch: z.array(z.enum(['amd64', 'arm64'])),
+});
+export type Capabilities = z.output<typeof Capabilities>;
+
+export const RuntimeInfo = z.object({
+  name: z.string(),
+  provider: z.string(),
+  source: z.enum(['found', 'environment', 'file', 'store']),
+  place: z.enum(['host', 'remote']),
+  environment: z.object({ kind: z.enum(['container', 'micro_vm', 'vm', 'unknown']), info: z.unknown() }),
+  state: z.union([z.literal('ready'), z.object({ unavailable: z.object({ why: z.string() }) })]),
+  default: z.boolean().describe('Whether a launch that names no runtime goes here.'),
+  fields: z.record(z.string(), z.unknown()),
+  secrets: z.array(z.string()),
+  can: Capabilities,
+  boxes: whole,
+});
+export type RuntimeInfo = z.output<typeof RuntimeInfo>;
+
+/** The operations that the control plane answers itself. */
+export const controlOps = {
+  launch: op({
+    summary: 'Open a box, and return once its browser is drawn. Output carries the progress of a build.',
+    target: 'server',
+    effect: 'change',
+    input: z.strictObject({
+      spec: Spec.default({}),
+      placement: Placement.default({}),
+      url: StartUrl.optional().describe('Shown in the browser before the launch returns.'),
+    }),
+    output: Box,
+    // The first launch of a spec builds its image.
+    within_ms: () => 3_600_000,
+  }),
+  list_boxes: op({
+    summary: 'List the boxes, oldest first.',
+    target: 'server',
+    effect: 'look',
+    input: NoInput,
+    output: z.object({ boxes: z.array(Box) }),
+  }),
+  get_box: op({ summary: 'Describe a box.', target: 'box', effect: 'look', input: NoInput, output: Box }),
+  pause: op({
+    summary: 'Freeze a box. It keeps its memory, and its lifetime keeps running.',
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Box,
+  }),
+  stop: op({
+    summary: "End a box's processes and keep its files.",
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Box,
+    within_ms: () => 60_000,
+  }),
+  resume: op({
+    summary: 'Wake a paused box, or start a new desktop in a stopped one.',
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Box.extend({ desktop: z.enum(['same', 'new']) }),
+    within_ms: () => 150_000,
+  }),
+  extend: op({
+    summary: "Move a running box's deadline later.",
+    target: 'box',
+    effect: 'change',
+    input: z.strictObject({ by_secs: z.int().min(1).max(MAX_LIFETIME_SECS) }),
+    output: Box,
+  }),
+  remove: op({
+    summary: 'Remove a box and its files.',
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Done,
+    within_ms: () => 120_000,
+  }),
+  sweep: op({
+    summary: 'Remove every box whose time is up.',
+    target: 'server',
+    effect: 'change',
+    input: NoInput,
+    output: z.object({ removed: whole, boxes: z.array(z.string()) }),
+    within_ms: () => 600_000,
+  }),
+  list_runtimes: op({
+    summary: 'List the runtimes, with what each can do.',
+    target: 'server',
+    effect: 'look',
+    input: NoInput,
+    output: z.object({ runtimes: z.array(RuntimeInfo) }),
+  }),
+};

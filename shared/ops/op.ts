@@ -1,0 +1,49 @@
+import { z } from 'zod';
+
+/**
+ * What an operation does to the world. The guards follow from it:
+ * - `look` sees a screen or a record, and `read` sees data (files, the clipboard). Both can be repeated.
+ * - `input` drives a screen, so it waits its turn there. `change` alters anything else.
+ *   Both are journaled, so that one call never acts twice.
+ */
+export type Effect = 'look' | 'read' | 'input' | 'change';
+
+export interface Op<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
+  /** One sentence, for the references. */
+  summary: string;
+  /** What a call must name. */
+  target: 'server' | 'box' | 'screen';
+  effect: Effect;
+  input: Input;
+  output: Output;
+  /** The time a call gets, where `DEFAULT_WITHIN_MS` does not suit it. */
+  within_ms?(input: z.output<Input>): number;
+}
+
+export const DEFAULT_WITHIN_MS = 30_000;
+
+export function op<Input extends z.ZodType, Output extends z.ZodType, Target extends Op['target']>(
+  declaration: Op<Input, Output> & { target: Target },
+): Op<Input, Output> & { target: Target } {
+  return declaration;
+}
+
+export function acts({ effect }: Op): boolean {
+  return effect === 'input' || effect === 'change';
+}
+
+// Inputs are strict. Results tolerate unknown fields, because a box may be newer than its reader.
+export const NoInput = z.strictObject({});
+export const Done = z.object({});
+
+export const whole = z.int().min(0, 'must not be negative');
+
+/** A whole number that is lowered to `ceiling` instead of being refused. */
+export function atMost(ceiling: number): z.ZodInt {
+  return whole.overwrite((value) => Math.min(value, ceiling)).describe(`At most ${ceiling}.`);
+}
+
+/** Raw bytes. They are binary on a link; in JSON a field `x` of this type is `x_base64`. */
+export const Bytes = z
+  .custom<Uint8Array>((value) => value instanceof Uint8Array, 'must be bytes')
+  .meta({ type: 'string', contentEncoding: 'base64' });

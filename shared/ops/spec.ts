@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+export const Feature = z.enum(['wide_fonts', 'audio', 'video', 'dock', 'x11_apps', 'accessibility']);
+export type Feature = z.output<typeof Feature>;
+
+// Debian's own rule for a name. It leaves nothing for a shell or for apt's options to interpret.
+const packageName = z
+  .string()
+  .max(200)
+  .regex(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/, 'must be a Debian package name, such as "jq"');
+
+const side = z.int().min(200).max(7680);
+
+const App = z.strictObject({
+  packages: z.array(packageName).max(200).optional(),
+  command: z.array(z.string()).optional(),
+  window: z.union([z.strictObject({ class: z.string() }), z.strictObject({ title: z.string() })]).optional(),
+  settle_ms: z.int().min(0).optional(),
+  source: z.strictObject({ key_url: z.string(), list: z.string() }).optional(),
+});
+
+/** What a box is. Defaults stay unwritten here, because the digest is taken of the spec as it was given. */
+export const Spec = z.strictObject({
+  desktop: z
+    .strictObject({
+      server: z.enum(['x11', 'wayland']).optional(),
+      width: side.optional(),
+      height: side.optional(),
+      screens: z.int().min(1).max(8).optional(),
+      features: z.array(Feature).max(100).optional().describe('The whole set. Absent means the default set.'),
+      packages: z.array(packageName).max(200).optional(),
+    })
+    .optional(),
+  apps: z.record(z.string(), App).optional(),
+  policy: z
+    .strictObject({
+      network: z.boolean().optional(),
+      auth: z.enum(['none', 'password', 'token']).optional(),
+      bind: z.enum(['loopback', 'any']).optional(),
+      advertise: z.string().max(253).optional(),
+      custom_sources: z.boolean().optional(),
+    })
+    .optional(),
+});
+export type Spec = z.output<typeof Spec>;
+
+export const MAX_LIFETIME_SECS = 365 * 24 * 3600;
+const lifetime = z
+  .int()
+  .min(60, 'must be at least 60 seconds')
+  .max(MAX_LIFETIME_SECS, 'must be at most a year');
+
+export const Memory = z
+  .string()
+  .regex(/^\d+(\.\d+)?\s*([kmgt]i?)?b?$/i, 'must be a size such as "2g" or "512m"');
+export const Cpus = z.string().regex(/^(\d+\.?\d*|\.\d+)$/, 'must be a number such as "2" or "0.5"');
+
+/** Where a box runs, with what resources, and for how long. */
+export const Placement = z.strictObject({
+  runtime: z.string().max(100).optional(),
+  memory: Memory.optional(),
+  cpus: Cpus.optional(),
+  expires_after_secs: lifetime.optional(),
+  idle_timeout_secs: lifetime.optional(),
+  persistent: z.boolean().optional(),
+  profile: z.string().max(100).optional(),
+});
+export type Placement = z.output<typeof Placement>;

@@ -1,0 +1,31 @@
+import type { z } from 'zod';
+import { batchOps } from './batch.ts';
+import { controlOps } from './boxes.ts';
+import { fileOps } from './files.ts';
+import { screenOps } from './screen.ts';
+import { upkeepOps } from './upkeep.ts';
+
+/** What a client may ask of a box. The control plane relays these unchanged. */
+export const relayedOps = { ...screenOps, ...fileOps, ...batchOps };
+/** Everything that an agent answers. */
+export const agentOps = { ...relayedOps, ...upkeepOps };
+/** Everything that a client may call. */
+export const publicOps = { ...controlOps, ...relayedOps };
+
+type Ops = typeof publicOps & typeof upkeepOps;
+
+export type OpName = keyof Ops;
+export type AgentOpName = keyof typeof agentOps;
+export type ControlOpName = keyof typeof controlOps;
+export type PublicOpName = keyof typeof publicOps;
+export type TargetOf<Name extends OpName> = Ops[Name]['target'];
+
+/** An operation's input as a caller writes it. */
+export type Input<Name extends OpName> = z.input<Ops[Name]['input']>;
+/** The same input as a handler gets it: checked, with its defaults filled in. */
+export type Parsed<Name extends OpName> = z.output<Ops[Name]['input']>;
+export type Output<Name extends OpName> = z.output<Ops[Name]['output']>;
+
+export function isIn<Table extends object>(table: Table, name: string): name is keyof Table & string {
+  return Object.hasOwn(table, name);
+}

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { StartUrl } from './boxes.ts';
+import { Done, NoInput, op, whole } from './op.ts';
+
+/** What the control plane asks of an agent for its own purposes. No client can call these. */
+export const upkeepOps = {
+  hello: op({
+    summary: 'What this agent is and can do. It answers at once, and does not count as use of the box.',
+    target: 'box',
+    effect: 'look',
+    input: NoInput,
+    output: z.object({
+      protocol: whole,
+      ops: z.array(z.string()),
+      features: z.array(z.string()),
+      browser_sandbox: z.boolean().optional(),
+    }),
+  }),
+  ready: op({
+    summary: "Wait until every screen's browser is drawn and takes input, showing `url` on the first.",
+    target: 'box',
+    effect: 'change',
+    input: z.strictObject({ url: StartUrl.optional() }),
+    output: Done,
+    within_ms: () => 120_000,
+  }),
+  set_deadline: op({
+    summary: 'Set when the box ends.',
+    target: 'box',
+    effect: 'change',
+    input: z.strictObject({ expires_at_ms: whole }),
+    output: Done,
+  }),
+  let_go: op({
+    summary: 'Release every held key and button, ahead of a pause.',
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Done,
+  }),
+};

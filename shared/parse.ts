@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import { HolmError } from './errors.ts';
+import { didYouMean } from './suggest.ts';
+
+const MAX_DEPTH = 64;
+const MAX_FAULTS_SHOWN = 5;
+
+/** Checks input at an edge. A null counts as absent. `what` names the input in the error. */
+export function parse<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  what: string,
+): z.output<Schema> {
+  const result = schema.safeParse(withoutNulls(input, 0), { error: explain });
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const faults = issues.slice(0, MAX_FAULTS_SHOWN).map(({ path, message }) => {
+    return path.length > 0 ? `${spellPath(path)}: ${message}` : message;
+  });
+  if (issues.length > faults.length) faults.push(`and ${issues.length - faults.length} more`);
+  const text = `Invalid ${what}: ${faults.join('; ')}`;
+  throw new HolmError('bad_request', /[.?]$/.test(text) ? text : `${text}.`);
+}
+
+function withoutNulls(value: unknown, depth: number): unknown {
+  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  if (depth > MAX_DEPTH) throw new HolmError('bad_request', `The input nests over ${MAX_DEPTH} levels deep.`);
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, depth + 1));
+  const present = Object.entries(value).filter(([, item]) => item !== null && item !== undefined);
+  return Object.fromEntries(present.map(([key, item]) => [key, withoutNulls(item, depth + 1)]));
+}
+
+function spellPath(path: PropertyKey[]): string {
+  const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
+  return steps.join('').replace(/^\./, '');
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'unrecognized_keys': {
+      const known = Object.keys(Object(Object(issue.inst).shape));
+      const [first = ''] = issue.keys;
+      const others = issue.keys.length > 1 ? ` (and ${issue.keys.length - 1} more)` : '';
+      return `unknown key ${quote(first)}${others}. ${didYouMean(first, known)}`;
+    }
+    case 'invalid_value':
+      return unknownValue(issue.input, issue.values);
+    case 'invalid_union': {
+      const { discriminator, options } = issue;
+      if (!discriminator || !Array.isArray(options)) return undefined;
+      return unknownValue(Object(issue.input)[discriminator], options);
+    }
+    case 'invalid_type':
+      if (issue.input === undefined) return 'is missing';
+      return `must be ${issue.expected === 'int' ? 'a whole number' : `of type ${issue.expected}`}`;
+    default:
+      return undefined;
+  }
+}
+
+function unknownValue(value: unknown, known: readonly unknown[]): string {
+  const fault = value === undefined ? 'is missing' : `unknown value ${quote(String(value))}`;
+  return `${fault}. ${didYouMean(String(value ?? ''), known.map(String))}`;
+}
+
+function quote(text: string): string {
+  return JSON.stringify(text.slice(0, 60));
+}
