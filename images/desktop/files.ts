@@ -1,0 +1,12 @@
+import { CHROMIUM_FILES } from './chromium.ts';
+import { DOCK_FILES } from './dock.ts';
+import { OPENBOX_FILES } from './openbox.ts';
+
+export interface DesktopFile {
+  path: string;
+  text: string;
+  mode?: number;
+}
+
+/** The desktop's configuration, which every image holds. */
+export const DESKTOP_FILES: DesktopFile[] = [...CHROMIUM_FILES, ...OPENBOX_FILES, ...DOCK_FILES];

@@ -1,0 +1,20 @@
+import { BOX_PATHS, BOX_USER } from './boot.ts';
+
+// What the agent and the desktop's configuration in the image agree on. Screen N is X display N.
+
+export const DESKTOP_PATHS = {
+  /** The one way to start Chromium, for the agent, the dock and a user's command alike. */
+  browser: '/usr/local/bin/chromium',
+  window_manager_config: `${BOX_PATHS.install}/openbox/rc.xml`,
+  dock_config: `${BOX_PATHS.install}/tint2rc`,
+  /** Exists once Chromium's sandbox has proved unable to start in this box. */
+  no_sandbox: `${BOX_PATHS.run}/no-sandbox`,
+} as const;
+
+/** Screen N's browser listens on this port plus N. A port of 0 would make it tell pages that it is automated. */
+export const FIRST_DEBUGGING_PORT = 9222;
+
+/** `screen` is a number, or the shell's expression for one. */
+export function profileOf(screen: number | string): string {
+  return `${BOX_USER.home}/.config/holm/browser-${screen}`;
+}
