@@ -1,0 +1,114 @@
+import { Option } from 'commander';
+import { HolmError } from '../../shared/errors.ts';
+import { defaultFeatures } from '../../shared/features.ts';
+import type { Size } from '../../shared/ops/screen.ts';
+import type { Feature } from '../../shared/ops/spec.ts';
+import type { Input } from '../../shared/ops/table.ts';
+import type { HolmCommand } from '../command.ts';
+import { isObject, readJsonFile } from '../json-file.ts';
+import { passOn } from '../output.ts';
+import { list, minutesAsSecs, size, whole } from '../values.ts';
+import { lifeStatus } from './boxes.ts';
+
+type Launch = Input<'launch'>;
+
+interface Flags {
+  size?: Size;
+  screens?: number;
+  url?: string;
+  package?: string[];
+  audio?: boolean;
+  base?: boolean;
+  minimal?: boolean;
+  network: boolean;
+  memory?: string;
+  cpus?: string;
+  runtime?: string;
+  ttl?: number;
+  idle?: number;
+  persistent?: boolean;
+  spec?: string;
+}
+
+export function addNew(program: HolmCommand): void {
+  program
+    .add('new', 'Open a box and print its id.\nThe first box with a new package or feature builds an image.')
+    .option('--size <WxH>', 'screen size (default: 1280x800)', size)
+    .option('--screens <n>', 'number of screens, 8 at most', whole)
+    .option('--url <url>', 'show this page in the browser')
+    .option('--package <names>', 'install Debian packages; repeat it, or give a,b', list)
+    .option('--audio', 'add a sound server')
+    .option('--base', 'the default desktop: wide fonts, video, a dock and accessibility')
+    .addOption(new Option('--minimal', 'a bare desktop, with nothing of --base').conflicts('base'))
+    .option('--no-network', 'give the box no network')
+    .option('--memory <size>', 'memory limit, such as 2g')
+    .option('--cpus <n>', 'CPU limit, such as 1.5')
+    .option('--runtime <name>', 'where to put it; "holm runtime ls" lists the choices')
+    .option('--ttl <minutes>', 'remove it this long after it opens (default: 60)', minutesAsSecs)
+    .option('--idle <minutes>', 'remove it this long after its last use', minutesAsSecs)
+    .option('--persistent', 'keep its files when it stops, on a runtime that would not')
+    .option('--spec <file>', 'the JSON body of POST /v1/boxes, or - for standard input; flags override it')
+    .examples(
+      'holm new --size 1920x1080 --url https://example.com',
+      'holm new --minimal --no-network --ttl 10',
+      `echo '{"spec": {"desktop": {"packages": ["jq"]}}}' | holm new --spec -`,
+    )
+    .run(async (session, flags: Flags) => {
+      const file = flags.spec === undefined ? {} : await readSpec(flags.spec, session.signal);
+      const box = await session.call('launch', overlay(file, launchOf(flags, file)), {
+        output: (_channel, bytes) => passOn('stderr', bytes),
+      });
+      return { json: box, lines: [box.id], status: lifeStatus(box) };
+    });
+}
+
+/** The control plane checks what is inside, as it does for every caller. */
+async function readSpec(path: string, signal: AbortSignal): Promise<Launch> {
+  const body = await readJsonFile(path, signal);
+  if (isObject(body)) return body;
+  throw new HolmError('bad_request', '--spec takes a JSON object, such as {"spec": {}, "placement": {}}.');
+}
+
+function launchOf(flags: Flags, file: Launch): Launch {
+  return {
+    url: flags.url,
+    spec: {
+      desktop: {
+        ...flags.size,
+        screens: flags.screens,
+        packages: flags.package,
+        features: featuresOf(flags, file),
+      },
+      policy: { network: flags.network ? undefined : false },
+    },
+    placement: {
+      runtime: flags.runtime,
+      memory: flags.memory,
+      cpus: flags.cpus,
+      expires_after_secs: flags.ttl,
+      idle_timeout_secs: flags.idle,
+      persistent: flags.persistent,
+    },
+  };
+}
+
+function featuresOf({ minimal, base, audio }: Flags, file: Launch): Feature[] | undefined {
+  const defaults = defaultFeatures(file.spec?.desktop?.server);
+  const chosen = minimal ? [] : base ? defaults : undefined;
+  if (!audio) return chosen;
+  const others = chosen ?? file.spec?.desktop?.features ?? defaults;
+  return Array.isArray(others) ? [...others, 'audio'] : undefined;
+}
+
+/** `under` with every value that `over` gives. A section that gets no value stays unwritten. */
+function overlay<Value extends object>(under: Value, over: Value): Value {
+  const given = Object.entries(over).flatMap(([key, value]) => {
+    if (!isObject(value)) return value === undefined ? [] : [[key, value]];
+    const section: unknown = Object(under)[key] ?? {};
+    // What should be a section and is not stays as it is, to be refused by name.
+    if (!isObject(section)) return [];
+    const merged = overlay(section, value);
+    return Object.keys(merged).length > 0 ? [[key, merged]] : [];
+  });
+  return { ...under, ...Object.fromEntries(given) };
+}

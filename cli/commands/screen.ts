@@ -1,0 +1,66 @@
+import { writeFile } from 'node:fs/promises';
+import { HolmError, messageOf } from '../../shared/errors.ts';
+import type { Point, Size } from '../../shared/ops/screen.ts';
+import type { HolmCommand } from '../command.ts';
+import { frameStatus, linesOf } from '../describe.ts';
+import { UsageError } from '../exit.ts';
+import { percent, point, size, whole } from '../values.ts';
+
+interface ShotFlags {
+  at?: Point;
+  size?: Size;
+  scale?: number;
+  pointer?: boolean;
+}
+
+export function addScreen(program: HolmCommand): void {
+  program
+    .add('screenshot', 'Save a PNG of the screen, and print its path.')
+    .takes('screen')
+    .argument('[file]', 'where to save it, or - for standard output', 'screenshot.png')
+    .option('--at <X,Y>', 'with --size, the top-left corner of a rectangle to capture', point)
+    .option('--size <WxH>', 'with --at, the size of that rectangle', size)
+    .option('--scale <percent>', 'shrink or enlarge the image, from 1 to 400', percent)
+    .option('--pointer', 'draw the pointer')
+    .examples('holm screenshot box_3f out.png', 'holm screenshot box_3f --at 0,0 --size 400x300 --scale 200')
+    .run(async (session, path: string, { at, size, scale, pointer }: ShotFlags) => {
+      if (!at !== !size) throw new UsageError('A rectangle needs both --at X,Y and --size WxH.');
+      const region = at && size && { at, ...size };
+      const frame = await session.call('screenshot', { region, scale, pointer });
+      const { png, ...facts } = frame;
+      if (!png) throw new HolmError('internal', 'The box sent a frame with no image.');
+      const status = [frameStatus(frame)];
+      if (path === '-') return { json: frame, raw: png, status };
+      await writeFile(path, png).catch((error) => {
+        throw new HolmError('failed', `Cannot save the screenshot: ${messageOf(error)}.`);
+      });
+      return { json: { path, ...facts }, lines: [path], status };
+    });
+
+  program
+    .add('wait', 'Wait until the screen is still.\nRunning out of time is a failure.')
+    .takes('screen')
+    .option('--settle <ms>', 'how long nothing must be drawn (default: 400)', whole)
+    .option('--within <ms>', 'when to give up (default: 10000, at most 30000)', whole)
+    .examples('holm wait box_3f --settle 1000 --within 20000')
+    .run(async (session, { settle, within }: { settle?: number; within?: number }) => {
+      const waited = await session.call('wait_still', { settle_ms: settle, within_ms: within });
+      return { json: waited, status: [`Still after ${waited.waited_ms} ms.`] };
+    });
+
+  program
+    .add('clip', 'Print the clipboard, or set it.')
+    .takes('screen')
+    .withText()
+    .argument('[text]', 'what to put there; "" empties it')
+    .option('--primary', 'use the primary selection instead')
+    .examples('holm clip box_3f "some text"', 'holm clip box_3f --primary')
+    .run(async (session, text: string | undefined, { primary }: { primary?: boolean }) => {
+      const selection = primary ? 'primary' : 'clipboard';
+      if (text !== undefined) return { json: await session.call('set_clipboard', { text, selection }) };
+      const read = await session.call('get_clipboard', { selection });
+      return process.stdout.isTTY
+        ? { json: read, lines: linesOf(read.text) }
+        : { json: read, raw: read.text };
+    });
+}

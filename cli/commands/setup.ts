@@ -1,0 +1,48 @@
+import { diagnose, serveMcpOnStdio } from '../../control/embed.ts';
+import { untilAborted } from '../../shared/deadline.ts';
+import type { RuntimeInfo } from '../../shared/ops/boxes.ts';
+import type { HolmCommand } from '../command.ts';
+import { EXIT_CODES } from '../exit.ts';
+import { columns, table } from '../output.ts';
+
+export function addSetup(program: HolmCommand): void {
+  program
+    .add('runtime', 'See where boxes can run.')
+    .examples('holm runtime ls')
+    .add('ls', 'List the runtimes, with what each can do.')
+    .examples('holm runtime ls')
+    .run(async (session) => {
+      const listed = await session.call('list_runtimes', {});
+      const heading = ['RUNTIME', 'PLACE', 'BOXES', 'CAN', 'STATE'];
+      return { json: listed, lines: table(heading, listed.runtimes.map(runtimeRow)) };
+    });
+
+  program
+    .add('mcp', 'Serve MCP to the program that started this one.\nIt ends when its input closes.')
+    .requiredOption('--stdio', 'on standard input and output; holmd serves HTTP at /mcp')
+    .examples('claude mcp add holm -- holm mcp --stdio')
+    .run(async (session) => {
+      await untilAborted(serveMcpOnStdio(session), session.signal);
+      return undefined;
+    });
+
+  program
+    .add('doctor', 'Say what this machine lacks for running boxes, and how to get it.')
+    .examples('holm doctor')
+    .run(async (session) => {
+      const findings = await untilAborted(diagnose(), session.signal);
+      return {
+        json: { findings },
+        lines: columns(findings.map((finding) => [JSON.stringify(finding)])),
+        exit_code: EXIT_CODES.failed,
+      };
+    });
+}
+
+function runtimeRow(runtime: RuntimeInfo): string[] {
+  const { name, place, boxes, can, state } = runtime;
+  const abilities = Object.entries(can).flatMap(([ability, has]) => (has === true ? [ability] : []));
+  const ready = runtime.default ? 'ready (default)' : 'ready';
+  const health = state === 'ready' ? ready : `unavailable: ${state.unavailable.why}`;
+  return [name, place, String(boxes), abilities.join(',') || '-', health];
+}

@@ -1,0 +1,36 @@
+import { spellDuration } from '../shared/deadline.ts';
+import type { Output } from '../shared/ops/table.ts';
+import { columns } from './output.ts';
+
+// Results as lines, for those that both a command and a batch step show.
+
+export function timeLeft(until_ms: number): string {
+  return spellDuration(Math.max(0, until_ms - Date.now()));
+}
+
+export function holdStatus(what: string, until_ms: number | undefined): string {
+  return `${what} is down${until_ms === undefined ? '' : `, and lets go in ${timeLeft(until_ms)}`}.`;
+}
+
+export function frameStatus({ width, height, screen, origin, scale, settled }: Output<'screenshot'>): string {
+  const geometry = `${width}x${height} image of a ${screen.width}x${screen.height} screen`;
+  const moving = settled ? '' : ' The screen had not settled.';
+  return `${geometry}, origin ${origin.x},${origin.y}, scale ${scale}%.${moving}`;
+}
+
+export function listingLines({ entries }: Output<'list_files'>): string[] {
+  return columns(entries.map(({ name, dir, bytes }) => (dir ? ['-', `${name}/`] : [String(bytes), name])));
+}
+
+export function matchLines({ matches }: Output<'grep'>): string[] {
+  return matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
+}
+
+export function cutStatus(cut: boolean, shown: number): string | undefined {
+  return cut ? `Stopped at ${shown} results; there are more.` : undefined;
+}
+
+/** The lines of a text, without the empty one after its last line break. */
+export function linesOf(text: string): string[] {
+  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+}

@@ -1,0 +1,82 @@
+import type { Sink } from '../shared/call.ts';
+import { HolmError, messageOf } from '../shared/errors.ts';
+import { toJson } from '../shared/json.ts';
+
+/** What a command has to say. */
+export interface Reply {
+  /** All of standard output under --json. */
+  json: unknown;
+  /** Standard output otherwise. Control characters are escaped. */
+  lines?: string[];
+  /** Standard output that must arrive byte for byte, in place of `lines`. */
+  raw?: string | Uint8Array;
+  /** Sentences for standard error. */
+  status?: (string | false | undefined)[];
+  exit_code?: number;
+}
+
+/** Resolves once the system has taken the bytes, so a slow reader holds the writer back. */
+function write(channel: 'stdout' | 'stderr', data: string | Uint8Array): Promise<void> {
+  return new Promise((resolve, reject) => {
+    process[channel].write(data, (error) => {
+      if (!error || channel === 'stderr') return resolve();
+      // The stream's own error event, which tells a closed pipe from a full disk, comes first this way.
+      setImmediate(reject, new HolmError('failed', `Cannot write to standard output: ${messageOf(error)}.`));
+    });
+  });
+}
+
+/** Passes a call's output on to this process's own streams. */
+export const passOn: Sink = write;
+
+export async function printReply({ json, lines = [], raw, status = [] }: Reply, as_json: boolean) {
+  const value = as_json ? asJson(json) : (raw ?? asText(lines));
+  if (value.length > 0) await write('stdout', value);
+  await write('stderr', asText(status.filter((line) => typeof line === 'string')));
+}
+
+export async function printError(error: HolmError, as_json: boolean): Promise<void> {
+  const body = error.toJSON();
+  await write('stderr', asText(`holm: ${body.message}`.split('\n')));
+  // Standard output may be the very thing that failed.
+  if (as_json) await write('stdout', asJson(body)).catch(() => {});
+}
+
+/** Waits for whatever was written without waiting, such as the help. */
+export async function flush(): Promise<void> {
+  const pending = (['stdout', 'stderr'] as const).filter((channel) => process[channel].writableLength > 0);
+  await Promise.allSettled(pending.map((channel) => write(channel, '')));
+}
+
+function asJson(value: unknown): string {
+  return `${JSON.stringify(toJson(value))}\n`;
+}
+
+function asText(lines: string[]): string {
+  return lines.map((line) => `${printable(line)}\n`).join('');
+}
+
+/** A name from a box could otherwise forge a line, reorder one, or drive the terminal. */
+function printable(text: string): string {
+  return text.replace(/(?!\t)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
+    if (character === '\n') return '\\n';
+    if (character === '\r') return '\\r';
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}
+
+/** Rows as lines, with their columns aligned. */
+export function columns(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  const padded = (cell: string, column: number, row: string[]): string =>
+    column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0);
+  return rows.map((row) => row.map(padded).join('  '));
+}
+
+/** Rows under a heading. The heading is for people, so a pipe gets the rows alone. */
+export function table(heading: string[], rows: string[][]): string[] {
+  return columns(process.stdout.isTTY && rows.length > 0 ? [heading, ...rows] : rows);
+}

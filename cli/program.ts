@@ -1,0 +1,65 @@
+import type { Command, HelpConfiguration } from 'commander';
+import { VERSION } from '../shared/version.ts';
+import { HolmCommand } from './command.ts';
+import { addBatch } from './commands/batch.ts';
+import { addBoxes } from './commands/boxes.ts';
+import { addExec } from './commands/exec.ts';
+import { addFile } from './commands/file.ts';
+import { addKeyboard } from './commands/keyboard.ts';
+import { addMouse } from './commands/mouse.ts';
+import { addNew } from './commands/new.ts';
+import { addScreen } from './commands/screen.ts';
+import { addSetup } from './commands/setup.ts';
+import { EXIT_CODES } from './exit.ts';
+import type { Session } from './session.ts';
+
+const SECTIONS = {
+  'Boxes:': [addNew, addBoxes],
+  'The screen:': [addScreen, addMouse, addKeyboard],
+  'Files and commands:': [addFile, addExec, addBatch],
+  'Set-up:': [addSetup],
+};
+
+const EXIT_HELP = Object.entries(EXIT_CODES).map(([name, code]) => `${code} ${name}`);
+
+const AFTERWORD = `
+The server is the first of: --server, HOLM_SERVER_URL, a holmd on 127.0.0.1:8080,
+and one inside this process. HOLM_SERVER_TOKEN is sent as its bearer token.
+
+Exit codes:
+  ${EXIT_HELP.slice(0, 7).join(', ')},
+  ${EXIT_HELP.slice(7).join(', ')}`;
+
+/** A verb's box is declared as its first argument, but is written before it. */
+function afterName(command: Command): string {
+  const usage = command.usage().replace(/^\[options] ?(.*)$/, '$1');
+  return command instanceof HolmCommand && command.isVerb ? usage.replace(/^<box> ?/, '') : usage;
+}
+
+const HELP: HelpConfiguration = {
+  commandUsage: (command) =>
+    `${command instanceof HolmCommand ? command.path : command.name()} ${afterName(command)}`.trim(),
+  subcommandTerm: (command) => `${command.name()} ${afterName(command)}`.trim(),
+  subcommandDescription: (command) => command.description().split('\n')[0] ?? '',
+};
+
+export function createProgram(session: Session): HolmCommand {
+  const program = new HolmCommand('holm', session)
+    .description('An isolated Linux desktop for an AI agent.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureHelp(HELP)
+    .examples(
+      'box=$(holm new --url https://example.com)',
+      'holm mouse "$box" click 640 400',
+      'holm screenshot "$box" out.png',
+      'holm rm "$box"',
+    )
+    .addHelpText('after', AFTERWORD);
+  for (const [heading, adders] of Object.entries(SECTIONS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
+  return program.helpCommand('help [command]', 'Describe a command.');
+}
