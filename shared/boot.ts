@@ -35,6 +35,8 @@ export const BOX_PATHS = {
   install: '/opt/holm',
   /** State of one run of the desktop. It outlives an agent; the init empties it at each start of the box. */
   run: '/tmp/.holm',
+  /** The init makes this file before it passes SIGTERM on, so the agent can tell a stop from a `pkill node`. */
+  stopping: '/tmp/.holm/stopping',
   /** State that outlives a stop. */
   state: '/home/box/.local/state/holm',
 } as const;

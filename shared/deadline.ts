@@ -49,6 +49,14 @@ export class Deadline implements Disposable {
     return untilAborted(work, this.signal);
   }
 
+  /** Ends the call if `signal` aborts before the result is disposed of. */
+  follow(signal: AbortSignal): Disposable {
+    const abort = (): void => this.abort(abortReason(signal));
+    if (signal.aborted) abort();
+    else signal.addEventListener('abort', abort);
+    return { [Symbol.dispose]: () => signal.removeEventListener('abort', abort) };
+  }
+
   /** Lets time pass. This is for pauses that a caller asked for, and for polling where no event exists. */
   async pass(ms: number): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
@@ -81,6 +89,14 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
     if (signal.aborted) abort();
     else signal.addEventListener('abort', abort);
     work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** Settles as `work` does, or with undefined after `ms`. The work itself goes on. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
 
