@@ -1,0 +1,108 @@
+import { createHash } from 'node:crypto';
+import type { Deadline } from '../../shared/deadline.ts';
+import { HolmError } from '../../shared/errors.ts';
+import type { Frame, Rect } from '../../shared/ops/screen.ts';
+import type { Parsed } from '../../shared/ops/table.ts';
+import type { Display } from './display.ts';
+import { overlap, requireRegionOnScreen, whole } from './geometry.ts';
+import { Mirror } from './mirror.ts';
+import { bytesOf, crop, drawSprite, type Sprite, scale, scaledSize } from './picture.ts';
+import { encodePng } from './png.ts';
+import type { Settling } from './settling.ts';
+
+/** Enough for the default screen at 400%. */
+const MOST_ENLARGED_PIXELS = 4096 * 4096;
+
+type Shot = Parsed<'screenshot'>;
+
+/** Takes frames, one at a time. The same view of the same pixels is encoded once. */
+export class Camera {
+  readonly #display: Display;
+  readonly #settling: Settling;
+  readonly #mirror: Mirror;
+  #last: { view: string; png: Buffer; hash: string } | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(display: Display, settling: Settling) {
+    this.#display = display;
+    this.#settling = settling;
+    this.#mirror = new Mirror(display);
+  }
+
+  async take(shot: Shot, deadline: Deadline): Promise<Frame> {
+    this.#areaOf(shot);
+    const outcome = await this.#settling.settleForFrame(deadline);
+    return this.#withMirror(deadline, async () => {
+      const area = this.#areaOf(shot);
+      const pointer = shot.pointer ? await this.#display.pointer.image() : undefined;
+      const { png, hash } = await this.#encode(area, shot.scale, pointer);
+      const unchanged = hash === shot.have;
+      return {
+        hash,
+        unchanged,
+        ...(unchanged ? {} : { png }),
+        ...scaledSize(area, shot.scale),
+        screen: this.#display.size,
+        origin: area.at,
+        scale: shot.scale,
+        ...outcome,
+      };
+    });
+  }
+
+  /** Whether an area shows more than one flat colour. */
+  showsAnything(area: Rect, deadline: Deadline): Promise<boolean> {
+    return this.#withMirror(deadline, async () => {
+      const visible = overlap(area, whole(this.#mirror.picture));
+      if (!visible) return false;
+      const { pixels } = crop(this.#mirror.picture, visible);
+      return !bytesOf(pixels.subarray(1)).equals(bytesOf(pixels.subarray(0, -1)));
+    });
+  }
+
+  #withMirror<T>(deadline: Deadline, use: () => Promise<T>): Promise<T> {
+    const work = this.#turn.then(async () => {
+      deadline.check();
+      await this.#mirror.update();
+      return use();
+    });
+    this.#turn = work.catch(() => {});
+    return deadline.race(work);
+  }
+
+  #areaOf(shot: Shot): Rect {
+    const area = shot.region ?? whole(this.#display.size);
+    requireRegionOnScreen(this.#display.size, area);
+    const { width, height } = scaledSize(area, shot.scale);
+    if (shot.scale <= 100 || width * height <= MOST_ENLARGED_PIXELS) return area;
+    throw new HolmError(
+      'bad_request',
+      `At ${shot.scale}% the image would be ${width}x${height}, and an enlarged one holds at most ` +
+        `${MOST_ENLARGED_PIXELS} pixels. Lower the scale, or capture a region.`,
+    );
+  }
+
+  async #encode(
+    area: Rect,
+    percent: number,
+    pointer: Sprite | undefined,
+  ): Promise<{ png: Buffer; hash: string }> {
+    const { picture, version } = this.#mirror;
+    const view = JSON.stringify([version, area, percent, pointer && [pointer.at, sha256(pointer.pixels)]]);
+    if (this.#last?.view === view) return this.#last;
+    let png: Buffer;
+    if (area.width === picture.width && area.height === picture.height && percent === 100 && !pointer) {
+      png = await this.#mirror.png();
+    } else {
+      const part = crop(picture, area);
+      if (pointer) drawSprite(part, area.at, pointer);
+      png = await encodePng(percent === 100 ? part : scale(part, percent));
+    }
+    this.#last = { view, png, hash: sha256(png) };
+    return this.#last;
+  }
+}
+
+function sha256(bytes: NodeJS.ArrayBufferView): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}

@@ -1,0 +1,38 @@
+import type { screenOps } from '../../shared/ops/screen.ts';
+import type { Handlers } from '../handler.ts';
+
+async function done(action: Promise<void>): Promise<Record<string, never>> {
+  await action;
+  return {};
+}
+
+export const screenHandlers: Handlers<keyof typeof screenOps> = {
+  screenshot: (shot, { desktop, deadline }) => desktop.camera.take(shot, deadline),
+  wait_still: async ({ settle_ms, within_ms }, { desktop, deadline }) => ({
+    waited_ms: await desktop.waitStill(settle_ms, within_ms, deadline),
+  }),
+
+  cursor: (_, { desktop, deadline }) => desktop.mouse.position(deadline),
+  move: (input, { desktop, deadline }) => done(desktop.mouse.move(input, deadline)),
+  click: (input, { desktop, deadline }) => done(desktop.mouse.click(input, 1, deadline)),
+  double_click: (input, { desktop, deadline }) => done(desktop.mouse.click(input, 2, deadline)),
+  drag: ({ from, to, ...rest }, { desktop, deadline }) =>
+    done(desktop.mouse.drag({ through: [from, to], ...rest }, deadline)),
+  path: (input, { desktop, deadline }) => done(desktop.mouse.drag(input, deadline)),
+  mouse_down: (input, { desktop, deadline, in_batch }) =>
+    desktop.mouse.down({ ...input, in_batch }, deadline),
+  mouse_up: async (input, { desktop, deadline }) => ({ was_down: await desktop.mouse.up(input, deadline) }),
+  scroll: (input, { desktop, deadline }) => done(desktop.mouse.scroll(input, deadline)),
+
+  type: (input, { desktop, deadline }) => done(desktop.keyboard.type(input, deadline)),
+  press: (input, { desktop, deadline }) => done(desktop.keyboard.press(input, deadline)),
+  key_down: (input, { desktop, deadline, in_batch }) =>
+    desktop.keyboard.down({ ...input, in_batch }, deadline),
+  key_up: async (input, { desktop, deadline }) => ({ was_down: await desktop.keyboard.up(input, deadline) }),
+
+  get_clipboard: async ({ selection }, { desktop, deadline }) => ({
+    text: await desktop.clipboard.read(selection, deadline),
+  }),
+  set_clipboard: ({ selection, text }, { desktop, deadline }) =>
+    done(desktop.clipboard.write(selection, text, deadline)),
+};

@@ -1,0 +1,99 @@
+import { constants, crc32, createDeflate } from 'node:zlib';
+import type { Size } from '../../shared/ops/screen.ts';
+import { type Picture, rows } from './picture.ts';
+
+/**
+ * A PNG is encoded in bands of this many rows. Each is compressed by itself and ends on a byte, so
+ * bands are encoded side by side, and one that did not change is used again as it is.
+ */
+export const BAND_ROWS = 32;
+
+export interface Band {
+  /** A whole IDAT chunk. */
+  chunk: Buffer;
+  /** The checksum and length of the scanlines inside. */
+  adler: number;
+  length: number;
+}
+
+const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
+const ZLIB_HEADER = Buffer.from('7801', 'hex');
+const LAST_BLOCK = Buffer.from('0300', 'hex');
+const ADLER_BYTES = 4;
+const ADLER_MODULUS = 65_521;
+
+export async function encodePng(picture: Picture): Promise<Buffer> {
+  const bands: Promise<Band>[] = [];
+  for (let top = 0; top < picture.height; top += BAND_ROWS)
+    bands.push(encodeBand(rows(picture, top, BAND_ROWS)));
+  return joinBands(picture, await Promise.all(bands));
+}
+
+/** The pixels are read before this returns. Compression runs on the thread pool. */
+export async function encodeBand(picture: Picture): Promise<Band> {
+  const lines = scanlines(picture);
+  const stream = await deflate(lines);
+  const blocks = stream.subarray(ZLIB_HEADER.length, -(LAST_BLOCK.length + ADLER_BYTES));
+  return {
+    chunk: chunk('IDAT', blocks),
+    adler: stream.readUInt32BE(stream.length - ADLER_BYTES),
+    length: lines.length,
+  };
+}
+
+export function joinBands({ width, height }: Size, bands: readonly Band[]): Buffer {
+  const eight_bit_rgb = Buffer.from([8, 2, 0, 0, 0]);
+  return Buffer.concat([
+    SIGNATURE,
+    chunk('IHDR', Buffer.concat([uint32(width), uint32(height), eight_bit_rgb])),
+    chunk('IDAT', ZLIB_HEADER),
+    ...bands.map((band) => band.chunk),
+    chunk('IDAT', Buffer.concat([LAST_BLOCK, uint32(joinAdlers(bands))])),
+    chunk('IEND', Buffer.alloc(0)),
+  ]);
+}
+
+/** Rows of RGB with no filter, which suits text and flat colour best. */
+function scanlines({ width, height, pixels }: Picture): Buffer {
+  const stride = 1 + width * 3;
+  // Each pixel is written as four bytes. The fourth is zero, and the next write covers it.
+  const lines = Buffer.allocUnsafeSlow(stride * height + 1);
+  const view = new DataView(lines.buffer);
+  lines[0] = 0;
+  for (let y = 0, index = 0; y < height; y++) {
+    for (let at = y * stride + 1, end = at + width * 3; at < end; at += 3) {
+      view.setInt32(at, (pixels[index++] ?? 0) << 8);
+    }
+  }
+  return lines.subarray(0, -1);
+}
+
+/** A zlib stream whose data is flushed before the last, empty block. It brings the checksum for free. */
+function deflate(lines: Buffer): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const parts: Buffer[] = [];
+    const stream = createDeflate({ level: 1, flush: constants.Z_SYNC_FLUSH, chunkSize: 32 * 1024 });
+    stream.on('data', (part: Buffer) => parts.push(part));
+    stream.on('error', reject).on('end', () => resolve(Buffer.concat(parts)));
+    stream.write(lines, () => stream.end());
+  });
+}
+
+function joinAdlers(bands: readonly Band[]): number {
+  let [low, high] = [1, 0];
+  for (const { adler, length } of bands) {
+    high = (high + (adler >>> 16) + length * (low + ADLER_MODULUS - 1)) % ADLER_MODULUS;
+    low = (low + (adler & 0xffff) + ADLER_MODULUS - 1) % ADLER_MODULUS;
+  }
+  return high * 0x10000 + low;
+}
+
+function chunk(type: string, data: Buffer): Buffer {
+  return Buffer.concat([uint32(data.length), Buffer.from(type), data, uint32(crc32(data, crc32(type)))]);
+}
+
+function uint32(value: number): Buffer {
+  const bytes = Buffer.allocUnsafe(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}
