@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' } as const;
+const common = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+  metafile: true,
+} as const;
 
-rmSync('dist', { recursive: true, force: true });
-
-await Promise.all([
+const results = await Promise.all([
   // The agent is one file with its dependencies inside, since a box has no node_modules.
   build({
     ...common,
@@ -25,5 +29,11 @@ await Promise.all([
     packages: 'external',
   }),
 ]);
+
+// Chunks are named by their contents, so those of earlier builds would pile up.
+const written = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
+for (const name of readdirSync('dist')) {
+  if (name.endsWith('.js') && !written.includes(`dist/${name}`)) rmSync(`dist/${name}`);
+}
 
 execFileSync('tsc', ['-p', 'tsconfig.types.json'], { stdio: 'inherit' });

@@ -34,6 +34,8 @@ interface Pending {
 
 /** The calling end of a link. Any number of calls share it. While idle it lets the process exit. */
 export class Link {
+  readonly closed: Promise<void>;
+  #announceClose = (): void => {};
   readonly #pending = new Map<number, Pending>();
   #next = 0;
   #failure: HolmError | undefined;
@@ -43,6 +45,9 @@ export class Link {
     private readonly connection: Connection,
     dropped: string,
   ) {
+    this.closed = new Promise((resolve) => {
+      this.#announceClose = resolve;
+    });
     receive(socket, (message) => {
       const call = this.#pending.get(message.n);
       if (message.kind === 'reply') call?.finish({ result: message.result });
@@ -139,6 +144,7 @@ export class Link {
   /** Ends the link. Calls in flight fail with `cause`. */
   close(cause = new HolmError('transport', 'The connection was closed.')): void {
     this.#failure ??= cause;
+    this.#announceClose();
     for (const call of this.#pending.values()) call.finish({ error: this.#failure });
     this.socket.terminate();
   }

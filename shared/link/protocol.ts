@@ -5,8 +5,7 @@ import { LIMITS } from '../limits.ts';
 import { pack, unpack } from './message.ts';
 
 export const PROTOCOL_VERSION = 1;
-/** Where both an agent and holmd accept a link. */
-export const LINK_PATH = '/v1/link';
+export { LINK_PATH } from '../routes.ts';
 /** Where a box's token travels. `Authorization` is left to whatever stands in front of the box. */
 export const TOKEN_HEADER = 'x-holm-token';
 

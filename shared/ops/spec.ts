@@ -4,7 +4,7 @@ export const Feature = z.enum(['wide_fonts', 'audio', 'video', 'dock', 'x11_apps
 export type Feature = z.output<typeof Feature>;
 
 // Debian's own rule for a name. It leaves nothing for a shell or for apt's options to interpret.
-const packageName = z
+export const PackageName = z
   .string()
   .max(200)
   .regex(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/, 'must be a Debian package name, such as "jq"');
@@ -12,7 +12,7 @@ const packageName = z
 const side = z.int().min(200).max(7680);
 
 const App = z.strictObject({
-  packages: z.array(packageName).max(200).optional(),
+  packages: z.array(PackageName).max(200).optional(),
   command: z.array(z.string()).optional(),
   window: z.union([z.strictObject({ class: z.string() }), z.strictObject({ title: z.string() })]).optional(),
   settle_ms: z.int().min(0).optional(),
@@ -28,7 +28,7 @@ export const Spec = z.strictObject({
       height: side.optional(),
       screens: z.int().min(1).max(8).optional(),
       features: z.array(Feature).max(100).optional().describe('The whole set. Absent means the default set.'),
-      packages: z.array(packageName).max(200).optional(),
+      packages: z.array(PackageName).max(200).optional(),
     })
     .optional(),
   apps: z.record(z.string(), App).optional(),

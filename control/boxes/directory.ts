@@ -1,0 +1,174 @@
+import { HolmError, messageOf } from '../../shared/errors.ts';
+import type { Entry, Registry } from '../runtimes/registry.ts';
+import type { Sighting } from '../runtimes/runtime.ts';
+import type { Store } from '../stores/store.ts';
+import { type Gone, goneError, type KnownBox, recordIn } from './record.ts';
+
+const WHOLE_ID = /^box_[0-9a-f]{32}$/;
+const PREFIX = /^(?:box_)?([0-9a-f]{1,32})$/;
+
+/** A box that its runtime has just now. With `gone` set, these are remains that await removal. */
+export interface FoundBox extends KnownBox {
+  entry: Entry;
+  state: Sighting['state'];
+}
+
+/** A box whose runtime does not answer. */
+export interface UnreachableBox extends KnownBox {
+  state: 'unreachable';
+  reason: string;
+}
+
+/**
+ * Finds boxes. It asks the runtimes, because other processes open, pause and remove boxes too, and it
+ * takes in every box that carries this server's key. The store adds what no runtime can say: where a box
+ * is while its runtime is down, and how one ended.
+ */
+export class Directory {
+  constructor(
+    private readonly registry: Registry,
+    private readonly store: Store,
+    private readonly key_id: string,
+    private readonly now: () => number = Date.now,
+  ) {}
+
+  /** The whole id that `name` stands for. */
+  async idOf(name: unknown): Promise<string> {
+    if (typeof name !== 'string' || !name.trim())
+      throw new HolmError('bad_request', 'Name a box. The id given was empty.');
+    const written = name.trim().toLowerCase();
+    if (WHOLE_ID.test(written)) return written;
+    const digits = PREFIX.exec(written)?.[1];
+    if (!digits) throw noSuchBox(JSON.stringify(name.slice(0, 80)));
+
+    await this.survey();
+    const matching = (await this.store.listBoxes()).filter(({ record }) =>
+      record.id.startsWith(`box_${digits}`),
+    );
+    const living = matching.filter((box) => !box.gone);
+    const [first, ...others] = (living.length > 0 ? living : matching.slice(-1)).map(
+      ({ record }) => record.id,
+    );
+    if (!first) throw noSuchBox(`"${written}"`);
+    if (others.length === 0) return first;
+    const some = [first, ...others].slice(0, 5).join(', ');
+    throw new HolmError(
+      'bad_request',
+      `"${written}" begins ${others.length + 1} ids (${some}). Give more of it.`,
+    );
+  }
+
+  /** The box, or its remains. Throws when there are neither. */
+  async look(id: string): Promise<FoundBox | UnreachableBox> {
+    const known = await this.store.getBox(id);
+    if (!known) return this.#search(id);
+    const entry = this.registry.named(known.record.runtime);
+    const seen = await entry.runtime.find(id).catch((error: unknown) => this.#unreachable(known, error));
+    if (seen?.state === 'unreachable') {
+      if (known.gone) throw goneError(id, known.gone);
+      return seen;
+    }
+    const found = seen && (await this.#takeIn(entry, seen));
+    if (!found) throw goneError(id, await this.#markMissing(id));
+    return found;
+  }
+
+  /** A box that has not ended, on a runtime that answers. */
+  async living(id: string): Promise<FoundBox> {
+    const box = await this.look(id);
+    if (box.gone) throw goneError(id, box.gone);
+    if (box.state === 'unreachable')
+      throw new HolmError('unavailable', `Box ${id} is out of reach. ${box.reason}`);
+    return box;
+  }
+
+  /** A box that can take a call. */
+  async running(id: string): Promise<FoundBox> {
+    const box = await this.living(id);
+    if (box.state === 'running') return box;
+    throw new HolmError('denied', `Box ${id} is ${box.state}. Resume it first: holm resume ${id}`);
+  }
+
+  /** Every box and all remains on these runtimes. */
+  async survey(entries = this.registry.entries): Promise<(FoundBox | UnreachableBox)[]> {
+    const known = (await this.store.listBoxes()).filter((box) => !box.gone);
+    const surveys = entries.map(async (entry) => {
+      const expected = known.filter((box) => box.record.runtime === entry.name);
+      let sightings: Sighting[];
+      try {
+        sightings = await entry.runtime.list();
+      } catch (error) {
+        return expected.map((box) => this.#unreachable(box, error));
+      }
+      const found = await Promise.all(sightings.map((seen) => this.#takeIn(entry, seen)));
+      const present = new Set(sightings.map((seen) => seen.id));
+      // A list can miss a box that is being changed, so one that is missing is asked for by name.
+      const missing = expected.filter(({ record }) => !present.has(record.id));
+      const again = await Promise.all(
+        missing.map(({ record }) => this.look(record.id).catch(() => undefined)),
+      );
+      return [...found, ...again].filter((box) => box !== undefined);
+    });
+    return (await Promise.all(surveys))
+      .flat()
+      .sort((a, b) => a.record.created_at_ms - b.record.created_at_ms);
+  }
+
+  /** Records that a client removed the box, unless it had ended before. */
+  async markRemoved({ record, expires_at_ms, gone }: KnownBox): Promise<void> {
+    await this.store.putBox({ record, expires_at_ms, gone: gone ?? { why: 'removed', at_ms: this.now() } });
+  }
+
+  async #search(id: string): Promise<FoundBox> {
+    const searches = this.registry.entries.map(async (entry) => {
+      const seen = await entry.runtime.find(id);
+      const found = seen && (await this.#takeIn(entry, seen));
+      if (found) return found;
+      throw seen && seen.labels.key !== this.key_id ? new OtherKey(id) : noSuchBox(id);
+    });
+    return Promise.any(searches).catch(({ errors }: AggregateError) => {
+      throw errors.find((error) => error instanceof OtherKey) ?? noSuchBox(id);
+    });
+  }
+
+  async #takeIn(entry: Entry, seen: Sighting): Promise<FoundBox | undefined> {
+    const record = seen.labels.key === this.key_id ? recordIn(seen.labels.record) : undefined;
+    // Two runtimes may share one engine, and each box belongs to the one that made it.
+    if (record?.runtime !== entry.name || record.id !== seen.id) return undefined;
+    const { expires_at_ms, state } = seen;
+    const overdue: Gone | undefined =
+      expires_at_ms <= this.now() ? { why: 'expired', at_ms: expires_at_ms } : undefined;
+    const gone = (await this.store.getBox(seen.id))?.gone ?? seen.ended ?? overdue;
+    await this.store.putBox({ record, expires_at_ms, gone });
+    return { record, expires_at_ms, gone, entry, state };
+  }
+
+  async #markMissing(id: string): Promise<Gone> {
+    const known = await this.store.getBox(id);
+    if (!known) throw noSuchBox(id);
+    const at_ms = Math.min(this.now(), known.expires_at_ms);
+    const gone = known.gone ?? { why: at_ms === known.expires_at_ms ? 'expired' : 'lost', at_ms };
+    await this.store.putBox({ ...known, gone });
+    return gone;
+  }
+
+  #unreachable(known: KnownBox, error: unknown): UnreachableBox {
+    return { ...known, state: 'unreachable', reason: messageOf(error) };
+  }
+}
+
+class OtherKey extends HolmError {
+  constructor(id: string) {
+    super(
+      'not_found',
+      `Box ${id} was opened with another secret key. Use the server, user or key file that opened it.`,
+    );
+  }
+}
+
+function noSuchBox(name: string): HolmError {
+  return new HolmError(
+    'not_found',
+    `There is no box ${name}: it may have been removed, or have expired. \`holm ls\` lists the boxes.`,
+  );
+}

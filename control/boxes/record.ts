@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import type { Ending } from '../../shared/boot.ts';
+import { HolmError } from '../../shared/errors.ts';
+import type { Box } from '../../shared/ops/boxes.ts';
+import { Placement, Spec } from '../../shared/ops/spec.ts';
+import { desktopOf, specDigest } from './spec.ts';
+
+/** What never changes about a box. It is kept in the box's labels, so it outlives every server. */
+const BoxRecord = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  runtime: z.string(),
+  created_at_ms: z.int(),
+  spec: Spec,
+  placement: Placement,
+});
+export type BoxRecord = z.output<typeof BoxRecord>;
+
+export interface Gone {
+  why: Ending | 'removed' | 'lost';
+  at_ms: number;
+}
+
+/** A box as a server last knew it. */
+export interface KnownBox {
+  record: BoxRecord;
+  expires_at_ms: number;
+  gone?: Gone;
+}
+
+/** A label that is not a record of ours gives undefined. */
+export function recordIn(label: string): BoxRecord | undefined {
+  try {
+    return BoxRecord.parse(JSON.parse(label));
+  } catch {
+    return undefined;
+  }
+}
+
+export function describeBox({ record, expires_at_ms }: KnownBox, state: Box['state'], reason?: string): Box {
+  const { id, runtime, created_at_ms, spec, placement } = record;
+  const { screens, width, height } = desktopOf(spec);
+  return {
+    id,
+    runtime,
+    spec_digest: specDigest(spec),
+    state,
+    reason,
+    screens,
+    width,
+    height,
+    viewer_url: null,
+    devtools_url: null,
+    created_at_ms,
+    expires_at_ms,
+    spec,
+    placement,
+  };
+}
+
+export function goneError(id: string, { why, at_ms }: Gone): HolmError {
+  const when = new Date(at_ms).toISOString();
+  const story = {
+    removed: `was removed at ${when}`,
+    expired: `expired at ${when}, when its lifetime ran out`,
+    idle: `expired at ${when}, when it had been idle for its limit`,
+    lost: `was lost: at ${when} its runtime no longer had it, so something else removed it`,
+  }[why];
+  return new HolmError('gone', `Box ${id} ${story}. Open a new one.`);
+}

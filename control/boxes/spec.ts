@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { HolmError } from '../../shared/errors.ts';
+import { defaultFeatures } from '../../shared/features.ts';
+import type { Feature, Placement, Spec } from '../../shared/ops/spec.ts';
+
+/** A spec's desktop, with every default filled in and its lists in canonical order. */
+export interface Desktop {
+  width: number;
+  height: number;
+  screens: number;
+  features: Feature[];
+  packages: string[];
+}
+
+export function desktopOf({ desktop = {} }: Spec): Desktop {
+  const { width = 1280, height = 800, screens = 1, features, packages = [] } = desktop;
+  return {
+    width,
+    height,
+    screens,
+    features: asSet(features ?? defaultFeatures(desktop.server)),
+    packages: asSet(packages),
+  };
+}
+
+/** The same for specs that differ only in the order of keys, or in how they write the same features. */
+export function specDigest(spec: Spec): string {
+  const { features, packages } = desktopOf(spec);
+  return digestOf({ apps: {}, policy: {}, ...spec, desktop: { ...spec.desktop, features, packages } });
+}
+
+/** The SHA-256 of a JSON value, whatever the order of its keys. */
+export function digestOf(value: unknown): string {
+  const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
+  const canonical = (item: unknown): unknown => {
+    if (typeof item !== 'object' || item === null) return item;
+    if (item instanceof Uint8Array) return sha256(item);
+    if (Array.isArray(item)) return item.map(canonical);
+    const fields = Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1));
+    return Object.fromEntries(fields.map(([key, field]) => [key, canonical(field)]));
+  };
+  return sha256(JSON.stringify(canonical(value)));
+}
+
+/** A setting that holm would not honour is refused, never ignored. */
+export function refuseUnsupported({ desktop, apps = {}, policy = {} }: Spec, placement: Placement): void {
+  const unsupported = {
+    'desktop.server "wayland"': desktop?.server === 'wayland',
+    apps: Object.keys(apps).length > 0,
+    'policy.auth': (policy.auth ?? 'none') !== 'none',
+    'policy.bind': policy.bind === 'any',
+    'policy.advertise': policy.advertise !== undefined,
+    'placement.profile': placement.profile !== undefined,
+  };
+  const [setting] = Object.entries(unsupported).find(([, asked]) => asked) ?? [];
+  if (setting)
+    throw new HolmError('unsupported', `This version of holm does not support ${setting}. Leave it out.`);
+}
+
+function asSet<Item extends string>(items: Item[]): Item[] {
+  return [...new Set(items)].sort();
+}

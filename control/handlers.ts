@@ -1,0 +1,36 @@
+import type { Sink } from '../shared/call.ts';
+import type { Deadline } from '../shared/deadline.ts';
+import type { ControlOpName, Output, Parsed } from '../shared/ops/table.ts';
+import type { Fleet } from './boxes/fleet.ts';
+import { launch } from './boxes/launch.ts';
+import { extend, getBox, listBoxes, pause, remove, resume, stop } from './boxes/lifecycle.ts';
+import { sweep, sweepStrays } from './boxes/sweep.ts';
+import { describeRuntimes } from './runtimes/describe.ts';
+
+export interface Context {
+  fleet: Fleet;
+  /** The whole id of the box, for an operation that targets one. */
+  id: string;
+  deadline: Deadline;
+  output?: Sink;
+}
+
+type Handlers = { [Name in ControlOpName]: (input: Parsed<Name>, context: Context) => Promise<Output<Name>> };
+
+export const handlers: Handlers = {
+  launch: (input, { fleet, deadline, output }) => launch(fleet, input, deadline, output),
+  list_boxes: async (_, { fleet }) => ({ boxes: await listBoxes(fleet) }),
+  get_box: (_, { fleet, id }) => getBox(fleet, id),
+  pause: (_, { fleet, id }) => pause(fleet, id),
+  stop: (_, { fleet, id }) => stop(fleet, id),
+  resume: (_, { fleet, id, deadline }) => resume(fleet, id, deadline),
+  extend: ({ by_secs }, { fleet, id, deadline }) => extend(fleet, id, by_secs, deadline),
+  remove: (_, { fleet, id }) => remove(fleet, id).then(() => ({})),
+  async sweep(_, { fleet }) {
+    const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
+    return { removed: boxes.length, boxes };
+  },
+  list_runtimes: async (_, { fleet }) => ({
+    runtimes: await describeRuntimes(fleet.registry, await listBoxes(fleet)),
+  }),
+};

@@ -1,0 +1,50 @@
+import { HolmError } from '../../shared/errors.ts';
+import { RuntimeInfo } from '../../shared/ops/boxes.ts';
+import { BOX, route } from './route.ts';
+
+export const IDEMPOTENT = {
+  'idempotency-key': 'A repeat under the same key returns the first reply and does no work.',
+};
+const CONFIRM = 'x-holm-confirm-delete';
+
+export const boxRoutes = [
+  route({ method: 'GET', url: '/v1/boxes', op: 'list_boxes' }),
+  route({ method: 'POST', url: '/v1/boxes', op: 'launch', body: 'input', status: 201, headers: IDEMPOTENT }),
+  route({ method: 'GET', url: BOX, op: 'get_box' }),
+  route({
+    method: 'DELETE',
+    url: BOX,
+    op: 'remove',
+    status: 204,
+    headers: { [CONFIRM]: 'Required, with any value.' },
+    answer({ request, invoke }) {
+      if (request.headers[CONFIRM] !== undefined) return invoke({});
+      throw new HolmError(
+        'bad_request',
+        `Removing a box destroys its files. Send the header "${CONFIRM}: yes".`,
+      );
+    },
+  }),
+  route({ method: 'POST', url: `${BOX}/pause`, op: 'pause' }),
+  route({ method: 'POST', url: `${BOX}/stop`, op: 'stop' }),
+  route({ method: 'POST', url: `${BOX}/resume`, op: 'resume' }),
+  route({ method: 'POST', url: `${BOX}/extend`, op: 'extend', body: 'input', headers: IDEMPOTENT }),
+  route({ method: 'GET', url: '/v1/jobs/reap', op: 'sweep' }),
+  route({ method: 'POST', url: '/v1/jobs/reap', op: 'sweep' }),
+  route({ method: 'GET', url: '/v1/runtimes', op: 'list_runtimes' }),
+  route({
+    method: 'GET',
+    url: '/v1/runtimes/:name',
+    op: 'list_runtimes',
+    summary: 'Describe one runtime.',
+    returns: RuntimeInfo,
+    async answer({ request, invoke }) {
+      const { name } = Object(request.params);
+      const { runtimes } = await invoke({});
+      const known = runtimes.map((runtime) => runtime.name).join(', ');
+      const found = runtimes.find((runtime) => runtime.name === name);
+      if (found) return found;
+      throw new HolmError('not_found', `There is no runtime "${name}". The runtimes are: ${known}.`);
+    },
+  }),
+];

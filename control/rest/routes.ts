@@ -1,0 +1,111 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { streams } from '../../shared/call.ts';
+import { HolmError } from '../../shared/errors.ts';
+import { toJson } from '../../shared/json.ts';
+import { pack, unpack } from '../../shared/link/message.ts';
+import { serveLink } from '../../shared/link/serve.ts';
+import { NoInput } from '../../shared/ops/op.ts';
+import { parse } from '../../shared/parse.ts';
+import { CALLS_PATH, LINK_PATH, PACKED_TYPE } from '../../shared/routes.ts';
+import type { Control } from '../control.ts';
+import { boxRoutes } from './box-routes.ts';
+import { fileRoutes } from './file-routes.ts';
+import { documented } from './openapi.ts';
+import type { Exchange, Route } from './route.ts';
+import { screenRoutes } from './screen-routes.ts';
+
+export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...fileRoutes];
+
+const PackedCall = z.object({
+  input: z.unknown(),
+  box: z.string().optional(),
+  screen: z.number().optional(),
+  key: z.string().optional(),
+});
+
+export function addRoutes(app: FastifyInstance, control: Control): void {
+  for (const route of ROUTES) {
+    app.register(async (scope) => {
+      if (route.body === 'bytes') {
+        scope.removeAllContentTypeParsers();
+        scope.addContentTypeParser('*', (_request, _stream, done) => done(null));
+      }
+      const handler = (request: FastifyRequest, reply: FastifyReply): Promise<unknown> =>
+        answer(route, control, request, reply);
+      scope.route({ method: route.method, url: route.url, schema: documented(route), handler });
+    });
+  }
+
+  // The two ways in for the CLI and the library, which name operations directly.
+  app.register(async (scope) => {
+    scope.removeAllContentTypeParsers();
+    scope.addContentTypeParser(
+      PACKED_TYPE,
+      { parseAs: 'buffer' },
+      async (_request: unknown, body: Buffer) => {
+        try {
+          return unpack(body);
+        } catch {
+          throw new HolmError('bad_request', 'The body is not a packed message.');
+        }
+      },
+    );
+    scope.post<{ Params: { op: string } }>(
+      `${CALLS_PATH}/:op`,
+      { schema: { hide: true } },
+      async (request, reply) => {
+        const call = parse(PackedCall, request.body, 'call');
+        const signal = call.key === undefined ? untilHangUp(reply) : undefined;
+        const result = await control.invoke({ ...call, op: request.params.op, signal });
+        return reply.type(PACKED_TYPE).send(pack(result));
+      },
+    );
+    scope.get(LINK_PATH, { websocket: true, schema: { hide: true } }, (socket) => {
+      serveLink(socket, (call) => control.invoke(call));
+    });
+  });
+}
+
+async function answer(
+  route: Route,
+  control: Control,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<unknown> {
+  const { id, screen = '0' }: { id?: string; screen?: string } = Object(request.params);
+  const query = parse(route.query ?? NoInput, request.query, 'query');
+  const sent = request.body ?? {};
+  const body = typeof route.body === 'string' ? sent : parse(route.body ?? NoInput, sent, 'body');
+
+  const invoke: Exchange<Route['op'], unknown, unknown>['invoke'] = async (input, flows) => {
+    const call = {
+      op: route.op,
+      input,
+      box: id,
+      screen: /^\d+$/.test(screen) ? Number(screen) : -1,
+      ...flows,
+    };
+    const header = request.headers['idempotency-key'];
+    const key = header === undefined || streams(call) ? undefined : String(header);
+    // A call with a key runs on when its client goes away, so that the retry finds its result.
+    return control.invoke({
+      ...call,
+      key,
+      signal: key === undefined ? untilHangUp(reply) : undefined,
+    }) as never;
+  };
+  const result = await (route.answer?.({ query, body, request, reply, invoke }) ??
+    invoke(route.query ? query : body));
+  if (reply.sent) return reply;
+  reply.code(route.status ?? 200);
+  return route.status === 204
+    ? reply.send()
+    : reply.type('application/json; charset=utf-8').send(toJson(result));
+}
+
+function untilHangUp({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  raw.once('close', () => raw.writableFinished || controller.abort());
+  return controller.signal;
+}

@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { parse as parseToml } from 'smol-toml';
+import { z } from 'zod';
+import { HolmError, messageOf } from '../../shared/errors.ts';
+import { Cpus, MAX_LIFETIME_SECS, Memory } from '../../shared/ops/spec.ts';
+import { parse } from '../../shared/parse.ts';
+import { decodeText } from '../../shared/text-file.ts';
+
+const SECONDS_IN: Record<string, number> = { s: 1, m: 60, h: 3600 };
+
+// TOML lets a person write `cpus = 2` as readily as `cpus = "2"`.
+const written = z.union([z.string(), z.number()]).transform((value) => String(value).trim());
+
+const Duration = written
+  .pipe(z.string().regex(/^\d+(\.\d+)?\s*[smh]?$/i, 'must be seconds, or a number with s, m or h'))
+  .transform((text) => Math.round(Number.parseFloat(text) * (SECONDS_IN[text.slice(-1).toLowerCase()] ?? 1)))
+  .pipe(z.number().min(60, 'must be at least a minute').max(MAX_LIFETIME_SECS, 'must be at most a year'));
+
+/** What every runtime's table may hold. A provider adds fields of its own. */
+export const CommonFields = z.strictObject({
+  provider: z.string().optional(),
+  enabled: z.boolean().default(true),
+  memory: written.pipe(Memory).optional(),
+  cpus: written.pipe(Cpus).optional(),
+  lifetime: Duration.optional(),
+  max_lifetime: Duration.optional(),
+});
+export type CommonFields = z.output<typeof CommonFields>;
+
+const RuntimesFile = z.strictObject({
+  default: z.string().optional(),
+  runtimes: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
+});
+export type RuntimesFile = z.output<typeof RuntimesFile>;
+
+export function readRuntimesFile(path: string | undefined): RuntimesFile {
+  if (!path) return { runtimes: {} };
+  let document: unknown;
+  try {
+    document = parseToml(decodeText(readFileSync(path)));
+  } catch (cause) {
+    // The parser goes on to quote the file, which may hold a secret.
+    const [fault] = messageOf(cause).split('\n');
+    const line = cause instanceof Error && 'line' in cause ? `, line ${cause.line}` : '';
+    throw new HolmError('bad_request', `Cannot read the runtimes file ${path}${line}: ${fault}.`);
+  }
+  return parse(RuntimesFile, document, `runtimes file ${path}`);
+}

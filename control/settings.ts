@@ -1,0 +1,65 @@
+import { isIP } from 'node:net';
+import { HolmError } from '../shared/errors.ts';
+import { keepSecret } from '../shared/redact.ts';
+
+const MIN_TOKEN_CHARS = 16;
+
+/** What holmd takes from its environment, beyond what every control plane does. */
+export interface Settings {
+  host: string;
+  port: number;
+  token?: string;
+  public_url?: URL;
+  reap_ms: number;
+}
+
+export function readSettings(env: NodeJS.ProcessEnv): Settings {
+  const address = /^(?:\[([0-9a-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(
+    env.HOLM_SERVER_ADDR?.trim() || '127.0.0.1:8080',
+  );
+  const host = address?.[1] ?? address?.[2];
+  const port = Number(address?.[3]);
+  if (!host || port > 65_535)
+    throw invalid('HOLM_SERVER_ADDR must be a host and a port, such as 127.0.0.1:8080.');
+
+  const token = env.HOLM_SERVER_TOKEN?.trim() || undefined;
+  const repair = 'Set HOLM_SERVER_TOKEN to what `openssl rand -hex 32` prints.';
+  if (token) keepSecret(token);
+  if (token && token.length < MIN_TOKEN_CHARS) {
+    throw invalid(`HOLM_SERVER_TOKEN is shorter than ${MIN_TOKEN_CHARS} characters. ${repair}`);
+  }
+  if (!token && !isLoopback(host))
+    throw invalid(`With no token, anyone who reaches ${host} could run commands. ${repair}`);
+
+  const public_url = env.HOLM_PUBLIC_URL?.trim();
+  if (public_url && !(/^https?:\/\//i.test(public_url) && URL.canParse(public_url))) {
+    throw invalid('HOLM_PUBLIC_URL must be an origin, such as https://boxes.example.com.');
+  }
+
+  const reap_secs = Number(env.HOLM_SERVER_REAP_SECS || 30);
+  if (!(reap_secs >= 1 && reap_secs <= 86_400))
+    throw invalid('HOLM_SERVER_REAP_SECS must be from 1 to 86400.');
+
+  const backend = env.HOLM_STORAGE_BACKEND?.trim() || 'memory';
+  if (backend !== 'memory')
+    throw invalid(`HOLM_STORAGE_BACKEND is "${backend}", but the only store is "memory".`);
+
+  return {
+    host,
+    port,
+    token,
+    public_url: public_url ? new URL(public_url) : undefined,
+    reap_ms: reap_secs * 1000,
+  };
+}
+
+export function isLoopback(host: string): boolean {
+  return (
+    ['localhost', '::1', '[::1]'].includes(host.toLowerCase()) ||
+    (isIP(host) === 4 && host.startsWith('127.'))
+  );
+}
+
+function invalid(message: string): HolmError {
+  return new HolmError('bad_request', message);
+}

@@ -1,0 +1,103 @@
+import { openControl } from './control/embed.ts';
+import type { Call, Transport } from './shared/call.ts';
+import { HolmError } from './shared/errors.ts';
+import type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+import type { OpName, Output } from './shared/ops/table.ts';
+import { HttpTransport } from './shared/sdk/http-transport.ts';
+import { OpenBox } from './shared/sdk/open-box.ts';
+import type { CallOptions, Options } from './shared/sdk/screen.ts';
+
+export type { Channel, Sink } from './shared/call.ts';
+export { type ErrorCode, HolmError } from './shared/errors.ts';
+export type { Action, Out } from './shared/ops/batch.ts';
+export type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
+export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
+export type { Input, Output } from './shared/ops/table.ts';
+export type { Files } from './shared/sdk/files.ts';
+export type { ExecOptions } from './shared/sdk/open-box.ts';
+export type { CallOptions, Screen } from './shared/sdk/screen.ts';
+
+export interface ServerOptions extends CallOptions {
+  /** A holmd's address. The default is HOLM_SERVER_URL; with neither, or with null, no server is used. */
+  server?: string | null;
+  /** The default is HOLM_SERVER_TOKEN. */
+  token?: string;
+}
+
+export interface LaunchOptions extends ServerOptions, Options<'launch'> {
+  /** Takes the lines of an image build, which go to standard error otherwise. */
+  progress?: (text: string) => void;
+  /** With a server: a second launch under the same key returns the first box. */
+  idempotency_key?: string;
+}
+
+/** A box to drive. Under `await using`, one that was launched is removed, and one that was attached stays. */
+export class Computer extends OpenBox implements AsyncDisposable {
+  private constructor(
+    transport: Transport,
+    box: Box,
+    private readonly launched: boolean,
+  ) {
+    super(transport, box);
+  }
+
+  /** Opens a box, and resolves once its browser is drawn. */
+  static async launch(options: LaunchOptions = {}): Promise<Computer> {
+    const { server, token, signal, progress = toStandardError, idempotency_key: key, ...input } = options;
+    const output = (_channel: string, bytes: Uint8Array): void => progress(Buffer.from(bytes).toString());
+    return Computer.#open({ server, token }, { op: 'launch', input, key, output, signal });
+  }
+
+  /** Takes up a box that exists, by its id or a unique prefix of it. */
+  static attach(box: string, options: ServerOptions = {}): Promise<Computer> {
+    return Computer.#open(options, { op: 'get_box', input: {}, box, signal: options.signal });
+  }
+
+  static async list(options: ServerOptions = {}): Promise<Box[]> {
+    return (await once(options, { op: 'list_boxes', input: {} })).boxes;
+  }
+
+  static async runtimes(options: ServerOptions = {}): Promise<RuntimeInfo[]> {
+    return (await once(options, { op: 'list_runtimes', input: {} })).runtimes;
+  }
+
+  /** Removes every box whose time is up, and returns their ids. */
+  static async sweep(options: ServerOptions = {}): Promise<string[]> {
+    return (await once(options, { op: 'sweep', input: {} })).boxes;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    try {
+      if (this.launched) await this.remove();
+    } catch (error) {
+      if (!(error instanceof HolmError && error.code === 'gone')) throw error;
+    } finally {
+      await this.disconnect();
+    }
+  }
+
+  static async #open(options: ServerOptions, call: Call<'launch' | 'get_box'>): Promise<Computer> {
+    const transport = await connect(options);
+    try {
+      return new Computer(transport, await transport.invoke(call), call.op === 'launch');
+    } catch (error) {
+      await transport.close();
+      throw error;
+    }
+  }
+}
+
+async function connect(options: ServerOptions): Promise<Transport> {
+  const { server = process.env.HOLM_SERVER_URL, token = process.env.HOLM_SERVER_TOKEN } = options;
+  return server ? new HttpTransport(server, token) : openControl();
+}
+
+async function once<Name extends OpName>(options: ServerOptions, call: Call<Name>): Promise<Output<Name>> {
+  const transport = await connect(options);
+  return transport.invoke({ ...call, signal: options.signal }).finally(() => transport.close());
+}
+
+function toStandardError(text: string): void {
+  process.stderr.write(text);
+}

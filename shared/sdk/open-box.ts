@@ -1,0 +1,67 @@
+import type { Sink, Transport } from '../call.ts';
+import type { Box } from '../ops/boxes.ts';
+import type { Output } from '../ops/table.ts';
+import { Files } from './files.ts';
+import { type CallOptions, type Options, Screen } from './screen.ts';
+
+export interface ExecOptions extends Options<'exec', 'argv' | 'stdin'> {
+  stdin?: string | AsyncIterable<Uint8Array>;
+  /** Takes the output as it comes; the result's `stdout` and `stderr` are then empty. */
+  output?: Sink;
+}
+
+/** A box, over whichever transport. Its screen methods drive screen 0. */
+export class OpenBox extends Screen {
+  readonly files: Files;
+  readonly width: number;
+  readonly height: number;
+
+  constructor(transport: Transport, box: Box) {
+    super(transport, box.id, 0);
+    this.files = new Files(transport, box.id);
+    this.width = box.width;
+    this.height = box.height;
+  }
+
+  /** Screens count from 0. */
+  screen(index: number): Screen {
+    return new Screen(this.transport, this.id, index);
+  }
+
+  /** Runs a program, with no shell. A non-zero `code` does not reject. */
+  exec(argv: string[], { signal, stdin, output, ...rest }: ExecOptions = {}): Promise<Output<'exec'>> {
+    const [text, body] = typeof stdin === 'string' ? [stdin] : [undefined, stdin];
+    const input = { argv, stdin: text, ...rest };
+    return this.transport.invoke({ op: 'exec', box: this.id, input, body, output, signal });
+  }
+
+  info(options: CallOptions = {}): Promise<Box> {
+    return this.call('get_box', options);
+  }
+
+  pause(options: CallOptions = {}): Promise<Box> {
+    return this.call('pause', options);
+  }
+
+  stop(options: CallOptions = {}): Promise<Box> {
+    return this.call('stop', options);
+  }
+
+  resume(options: CallOptions = {}): Promise<Output<'resume'>> {
+    return this.call('resume', options);
+  }
+
+  /** Moves the deadline later. */
+  extend(options: Options<'extend'>): Promise<Box> {
+    return this.call('extend', options);
+  }
+
+  async remove(options: CallOptions = {}): Promise<void> {
+    await this.call('remove', options);
+  }
+
+  /** Lets go of the connection. The box keeps running. */
+  disconnect(): Promise<void> {
+    return this.transport.close();
+  }
+}

@@ -1,0 +1,125 @@
+import type { Transport } from '../call.ts';
+import type { Action } from '../ops/batch.ts';
+import type { Frame, Point, Selection } from '../ops/screen.ts';
+import type { Input, OpName, Output } from '../ops/table.ts';
+
+export interface CallOptions {
+  /** Cancels the call, inside the box too. */
+  signal?: AbortSignal;
+}
+
+/** An operation's input, less the fields that the method takes as arguments. */
+export type Options<Name extends OpName, Given extends string = never> = Omit<Input<Name>, Given> &
+  CallOptions;
+
+type InputWith<Name extends OpName> = (Input<Name> extends Record<string, never> ? unknown : Input<Name>) &
+  CallOptions;
+
+/** One screen of a box. Coordinates are its pixels, from the top-left corner. */
+export class Screen {
+  constructor(
+    protected readonly transport: Transport,
+    /** The box's id. */
+    readonly id: string,
+    private readonly index: number,
+  ) {}
+
+  /** A PNG of the screen, taken once it has finished reacting to recent input. */
+  screenshot(options?: Options<'screenshot', 'have'>): Promise<Frame & { png: Uint8Array }>;
+  /** With `have`, a frame that is still the same comes back `unchanged`, with no image. */
+  screenshot(options: Options<'screenshot'>): Promise<Frame>;
+  screenshot(options: Options<'screenshot'> = {}): Promise<Frame> {
+    return this.call('screenshot', options);
+  }
+
+  /** Rejects with `timeout` if the screen keeps changing. */
+  waitUntilStill(options: Options<'wait_still'> = {}): Promise<Output<'wait_still'>> {
+    return this.call('wait_still', options);
+  }
+
+  cursor(options: CallOptions = {}): Promise<Point> {
+    return this.call('cursor', options);
+  }
+
+  async move(to: Point, options?: Options<'move', 'to'>): Promise<void> {
+    await this.call('move', { to, ...options });
+  }
+
+  /** With no point, clicks where the pointer is. */
+  async click(at?: Point, options?: Options<'click', 'at'>): Promise<void> {
+    await this.call('click', { at, ...options });
+  }
+
+  async doubleClick(at?: Point, options?: Options<'double_click', 'at'>): Promise<void> {
+    await this.call('double_click', { at, ...options });
+  }
+
+  async drag(from: Point, to: Point, options?: Options<'drag', 'from' | 'to'>): Promise<void> {
+    await this.call('drag', { from, to, ...options });
+  }
+
+  /** One stroke through every point. */
+  async path(through: Point[], options?: Options<'path', 'through'>): Promise<void> {
+    await this.call('path', { through, ...options });
+  }
+
+  /** The button lets go by itself after `hold_ms`: 10 seconds unless given. */
+  mouseDown(at?: Point, options?: Options<'mouse_down', 'at'>): Promise<Output<'mouse_down'>> {
+    return this.call('mouse_down', { at, ...options });
+  }
+
+  mouseUp(at?: Point, options?: Options<'mouse_up', 'at'>): Promise<Output<'mouse_up'>> {
+    return this.call('mouse_up', { at, ...options });
+  }
+
+  /** Turns the wheel by notches. Positive is right and down. */
+  async scroll(options: Options<'scroll'>): Promise<void> {
+    await this.call('scroll', options);
+  }
+
+  async type(text: string, options?: Options<'type', 'text'>): Promise<void> {
+    await this.call('type', { text, ...options });
+  }
+
+  /** Presses a chord such as `ctrl+l`, or several in turn. */
+  async press(chords: string | string[], options?: Options<'press', 'chord' | 'then'>): Promise<void> {
+    const [chord = '', ...then] = [chords].flat();
+    await this.call('press', { chord, then, ...options });
+  }
+
+  /** The key lets go by itself after `hold_ms`: 10 seconds unless given. */
+  keyDown(key: string, options?: Options<'key_down', 'key'>): Promise<Output<'key_down'>> {
+    return this.call('key_down', { key, ...options });
+  }
+
+  keyUp(key: string, options?: CallOptions): Promise<Output<'key_up'>> {
+    return this.call('key_up', { key, ...options });
+  }
+
+  async clipboard(options: { selection?: Selection } & CallOptions = {}): Promise<string> {
+    return (await this.call('get_clipboard', options)).text;
+  }
+
+  async setClipboard(text: string, options?: Options<'set_clipboard', 'text'>): Promise<void> {
+    await this.call('set_clipboard', { text, ...options });
+  }
+
+  /** Runs the steps in one round trip. A step that fails does not reject: look at `results`. */
+  batch(
+    actions: Action[],
+    {
+      idempotency_key: key,
+      signal,
+      ...rest
+    }: Options<'batch', 'actions'> & { idempotency_key?: string } = {},
+  ): Promise<Output<'batch'>> {
+    const input = { actions, ...rest };
+    return this.transport.invoke({ op: 'batch', input, box: this.id, screen: this.index, key, signal });
+  }
+
+  protected call<Name extends OpName>(op: Name, options: InputWith<Name>): Promise<Output<Name>> {
+    const { signal, ...rest } = options;
+    const input = rest as Input<Name>;
+    return this.transport.invoke({ op, input, box: this.id, screen: this.index, signal });
+  }
+}

@@ -1,0 +1,28 @@
+import { randomBytes } from 'node:crypto';
+import { openEmbedded } from '../../control/control.ts';
+
+// Each run has a key of its own, so it neither sees nor removes anyone else's boxes.
+export default async function setUp(project) {
+  for (const name of Object.keys(process.env)) if (name.startsWith('HOLM_')) delete process.env[name];
+  process.env.HOLM_SERVER_SECRET_KEY = randomBytes(32).toString('hex');
+
+  const control = openEmbedded(process.env);
+  const { runtimes } = await control.invoke({ op: 'list_runtimes', input: {} });
+  for (const { name, state } of runtimes) {
+    if (state === 'ready') continue;
+    if (process.env.CI)
+      throw new Error(`CI tests every runtime, but ${name} is unavailable: ${state.unavailable.why}`);
+    console.warn(`Not testing on ${name}: ${state.unavailable.why}`);
+  }
+  project.provide(
+    'runtimes',
+    runtimes.filter(({ state }) => state === 'ready').map(({ name }) => name),
+  );
+
+  return async () => {
+    const { boxes } = await control.invoke({ op: 'list_boxes', input: {} });
+    for (const { id } of boxes) await control.invoke({ op: 'remove', box: id, input: {} });
+    await control.invoke({ op: 'sweep', input: {} });
+    await control.close();
+  };
+}

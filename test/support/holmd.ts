@@ -1,0 +1,28 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+
+export const HOLMD = fileURLToPath(new URL('../../dist/holmd.js', import.meta.url));
+
+/** Starts the built holmd on a free port. `stop` resolves with its exit code. */
+export async function startHolmd(env = {}) {
+  const child = spawn(process.execPath, [HOLMD], {
+    env: { ...process.env, HOLM_SERVER_ADDR: '127.0.0.1:0', ...env },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const exited = once(child, 'close');
+  let log = '';
+  const url = await new Promise((resolve, reject) => {
+    child.stderr.on('data', (text) => {
+      log += text;
+      const address = /listening on (http:[^\s;]+)/.exec(log);
+      if (address) resolve(address[1]);
+    });
+    exited.then(() => reject(new Error(log)));
+  });
+  const stop = async (signal = 'SIGTERM') => {
+    child.kill(signal);
+    return (await exited)[0];
+  };
+  return { url, pid: child.pid, log: () => log, stop, [Symbol.asyncDispose]: stop };
+}
