@@ -1,6 +1,23 @@
+import { BOX_PATHS } from '../../shared/boot.ts';
 import { DESKTOP_PATHS } from '../../shared/screen-layout.ts';
 import { BROWSER_ENTRY_PATH } from './chromium.ts';
 import type { DesktopFile } from './files.ts';
+
+const TERMINAL_ENTRY_PATH = `${BOX_PATHS.install}/terminal.desktop`;
+const TERMINAL_ICON_PATH = `${BOX_PATHS.install}/terminal.svg`;
+
+const TERMINAL_ENTRY = `[Desktop Entry]
+Type=Application
+Name=Terminal
+Icon=${TERMINAL_ICON_PATH}
+Exec=xterm -fa monospace -fs 11 -bg "#1b2028" -fg "#e8edf4"
+`;
+
+const TERMINAL_ICON = `<svg xmlns="http://www.w3.org/2000/svg" width="48" height="48" viewBox="0 0 24 24">
+<rect x="1" y="2" width="22" height="20" rx="4" fill="#46566c"/>
+<path d="M6 8l4 4-4 4M12 16h6" fill="none" stroke="#e8edf4" stroke-width="2" stroke-linecap="round"/>
+</svg>
+`;
 
 // It has no clock and no tooltips: nothing on an untouched screen may change.
 // Backgrounds are numbered from 1 in the order they appear, and each begins at `rounded`.
@@ -30,6 +47,7 @@ launcher_icon_size = 24
 launcher_padding = 2 0 8
 launcher_tooltip = 0
 launcher_item_app = ${BROWSER_ENTRY_PATH}
+launcher_item_app = ${TERMINAL_ENTRY_PATH}
 startup_notifications = 0
 
 taskbar_mode = single_desktop
@@ -50,4 +68,8 @@ mouse_scroll_up = none
 mouse_scroll_down = none
 `;
 
-export const DOCK_FILES: DesktopFile[] = [{ path: DESKTOP_PATHS.dock_config, text: TINT2 }];
+export const DOCK_FILES: DesktopFile[] = [
+  { path: DESKTOP_PATHS.dock_config, text: TINT2 },
+  { path: TERMINAL_ENTRY_PATH, text: TERMINAL_ENTRY },
+  { path: TERMINAL_ICON_PATH, text: TERMINAL_ICON },
+];

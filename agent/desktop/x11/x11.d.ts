@@ -102,7 +102,8 @@ declare module 'x11' {
       bits: 8 | 32,
       data: Buffer | number[],
     ): void;
-    ChangeWindowAttributes(window: number, values: { eventMask: number }): void;
+    ChangeWindowAttributes(window: number, values: { eventMask?: number; backgroundPixel?: number }): void;
+    ClearArea(window: number, x: number, y: number, width: number, height: number, exposures: number): void;
     ConfigureWindow(window: number, values: { x: number }): void;
     ConvertSelection(
       requestor: number,

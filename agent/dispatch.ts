@@ -1,0 +1,105 @@
+import { setMaxListeners } from 'node:events';
+import type { RawCall } from '../shared/call.ts';
+import { Deadline } from '../shared/deadline.ts';
+import { HolmError } from '../shared/errors.ts';
+import { acts, DEFAULT_WITHIN_MS, type Op } from '../shared/ops/op.ts';
+import { type AgentOpName, agentOps, isIn } from '../shared/ops/table.ts';
+import { parse } from '../shared/parse.ts';
+import { Batch, type Perform } from './batch/batch.ts';
+import type { Box } from './box.ts';
+import { screenHandlers } from './desktop/handlers.ts';
+import { fileHandlers } from './files/handlers.ts';
+import type { CallContext, Handlers } from './handler.ts';
+import type { Screen } from './screens/screen.ts';
+import { upkeepHandlers } from './upkeep.ts';
+
+type AnyHandler = (input: unknown, context: CallContext & { desktop?: unknown }) => Promise<unknown>;
+
+/** A call that has passed the checks, or a step of one. */
+interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> {
+  name: AgentOpName;
+  screen: Screen;
+  /** A step's batch holds the screen for it, and stands for it in the journal. */
+  in_batch: boolean;
+}
+
+/** The one path from a call to its handler. Every guard is here. */
+export class Dispatcher {
+  readonly #handlers: Handlers<AgentOpName>;
+  readonly #closing = new AbortController();
+
+  constructor(private readonly box: Box) {
+    setMaxListeners(0, this.#closing.signal);
+    this.#handlers = {
+      ...screenHandlers,
+      ...fileHandlers,
+      ...upkeepHandlers(box),
+      batch: (request, { screen: number, deadline }) => {
+        const screen = this.#screen(number);
+        const perform: Perform = (name, input) =>
+          this.#perform({ name, input, screen, signal: deadline.signal, in_batch: true });
+        return new Batch(screen, perform, deadline).run(request);
+      },
+    };
+  }
+
+  async answer(call: RawCall): Promise<unknown> {
+    const { op: name, key } = call;
+    this.#closing.signal.throwIfAborted();
+    if (!isIn(agentOps, name)) {
+      const shown = JSON.stringify(String(name).slice(0, 60));
+      throw new HolmError(
+        'unsupported',
+        `This box's agent has no operation ${shown}. A newer box may have it.`,
+      );
+    }
+    using _use = name === 'hello' ? undefined : this.box.lifetime.use();
+    const op: Op = agentOps[name];
+    const input = parse(op.input, call.input ?? {}, name);
+    const checked: Checked = {
+      ...call,
+      name,
+      input,
+      screen: this.#screen(call.screen ?? 0),
+      in_batch: false,
+    };
+    if (!acts(op) || key === undefined) return this.#perform(checked);
+    const request = { key, op: name, screen: checked.screen.number, input, signal: call.signal };
+    return this.box.journal.once(request, (begin) => this.#perform(checked, begin));
+  }
+
+  /** Fails the calls in flight with `cause`, and all later ones. */
+  close(cause: HolmError): void {
+    this.#closing.abort(cause);
+  }
+
+  async #perform({ name, input, screen, in_batch, signal, body, output }: Checked, begin?: () => void) {
+    const op: Op = agentOps[name];
+    const handle = this.#handlers[name] as AnyHandler;
+    // The queue has a limit of its own, so a call's time starts with its turn.
+    using _turn = op.effect === 'input' && !in_batch ? await screen.lock.acquire(signal) : undefined;
+    using deadline = new Deadline(op.within_ms?.(input) ?? DEFAULT_WITHIN_MS, `The ${name} call`, signal);
+    using _closing = deadline.follow(this.#closing.signal);
+    const session = op.target === 'screen' ? await screen.session(deadline) : undefined;
+    const context = { deadline, screen: screen.number, in_batch, body, output, desktop: session?.desktop };
+    deadline.check();
+    begin?.();
+    try {
+      // A batch outlives its session, to report which step the loss cost.
+      if (!session || name === 'batch') return await handle(input, context);
+      return await session.guard(deadline, () => handle(input, context));
+    } catch (error) {
+      throw acts(op) ? HolmError.from(error).notRetryable() : error;
+    } finally {
+      if (name === 'exec') for (const each of this.box.screens) each.doubt();
+    }
+  }
+
+  #screen(number: number): Screen {
+    const { screens } = this.box;
+    const screen = Number.isInteger(number) ? screens[number] : undefined;
+    if (screen) return screen;
+    const known = screens.length === 1 ? 'only screen 0' : `screens 0 to ${screens.length - 1}`;
+    throw new HolmError('bad_request', `There is no screen ${number}: this box has ${known}.`);
+  }
+}

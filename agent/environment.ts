@@ -1,0 +1,15 @@
+import { BOOT_VARIABLE, BOX_USER, LISTEN_VARIABLE } from '../shared/boot.ts';
+
+/** The environment of every program that the agent starts for a screen: the desktop's, and users' commands. */
+export function environmentOf(screen: number): NodeJS.ProcessEnv {
+  const { [BOOT_VARIABLE]: _boot, [LISTEN_VARIABLE]: _listen, ...inherited } = process.env;
+  return {
+    PATH: '/usr/local/bin:/usr/bin:/bin',
+    LANG: 'C.UTF-8',
+    ...inherited,
+    HOME: BOX_USER.home,
+    USER: BOX_USER.name,
+    LOGNAME: BOX_USER.name,
+    DISPLAY: `:${screen}`,
+  };
+}

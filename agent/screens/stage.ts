@@ -1,0 +1,119 @@
+import { rmSync } from 'node:fs';
+import { BOX_PATHS, type Boot } from '../../shared/boot.ts';
+import type { Deadline } from '../../shared/deadline.ts';
+import { HolmError, messageOf } from '../../shared/errors.ts';
+import { log } from '../../shared/log.ts';
+import { DESKTOP_PATHS } from '../../shared/screen-layout.ts';
+import { Undo } from '../../shared/undo.ts';
+import { Desktop } from '../desktop/desktop.ts';
+import type { Display } from '../desktop/display.ts';
+import { connectX11 } from '../desktop/x11/display.ts';
+import { paintBackground } from './background.ts';
+import { Program, type Role } from './program.ts';
+import { Restarts } from './restarts.ts';
+
+// A server that an earlier agent started cannot say when it is up, so it is asked.
+const POLL_MS = 10;
+
+/** All of a screen but its browser: the X server, the window manager and the dock. It lasts as long as the server. */
+export class Stage {
+  /** Resolves when the server, or the connection to it, has gone. */
+  readonly ended: Promise<void>;
+  readonly desktop: Desktop;
+  readonly #furniture = new Set<Program>();
+  #closed = false;
+
+  private constructor(
+    readonly server: Program,
+    private readonly display: Display,
+  ) {
+    this.desktop = new Desktop(display);
+    this.ended = Promise.race([server.ended, this.desktop.closed]).then(() => {
+      this.#closed = true;
+    });
+  }
+
+  /** Adopts whatever an earlier agent left running, and starts the rest. */
+  static async open(screen: number, boot: Boot, deadline: Deadline): Promise<Stage> {
+    await using undo = new Undo();
+    const server = Program.inherit({ name: 'Xvnc', screen }) ?? (await startServer(screen, boot));
+    undo.add(() => server.kill('SIGKILL'));
+    const stage = new Stage(server, await server.until(connect(screen, deadline)));
+    undo.add(() => stage.close());
+
+    const window_manager = { name: 'openbox', screen };
+    const managing = stage.#keep(window_manager, [
+      'openbox',
+      '--sm-disable',
+      '--config-file',
+      DESKTOP_PATHS.window_manager_config,
+    ]);
+    await Promise.all([
+      Promise.race([stage.desktop.waitForWindowManager(deadline), managing]),
+      paintBackground(screen, deadline),
+    ]);
+    if (boot.features.includes('dock'))
+      void stage.#keep({ name: 'tint2', screen }, ['tint2', '-c', DESKTOP_PATHS.dock_config]).catch(() => {});
+    undo.keep();
+    return stage;
+  }
+
+  get alive(): boolean {
+    return !this.#closed && this.server.alive;
+  }
+
+  answers(): Promise<boolean> {
+    return this.display.flush().then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.desktop.close();
+    await Promise.all([this.server, ...this.#furniture].map((program) => program.kill('SIGKILL')));
+  }
+
+  /** Keeps a program running that no call depends on. It rejects when it gives up. */
+  async #keep(role: Role, argv: [string, ...string[]]): Promise<void> {
+    const restarts = new Restarts();
+    try {
+      while (this.alive) {
+        const program = Program.inherit(role) ?? (await Program.start(role, argv));
+        this.#furniture.add(program);
+        await program.ended;
+        this.#furniture.delete(program);
+        if (!restarts.allow()) throw new HolmError('screen_unavailable', program.obituary());
+      }
+    } catch (error) {
+      log(`gave up on ${role.name}`, error);
+      throw error;
+    }
+  }
+}
+
+async function connect(screen: number, deadline: Deadline): Promise<Display> {
+  for (;;) {
+    try {
+      return await connectX11(screen, deadline);
+    } catch (error) {
+      deadline.obstacle = messageOf(error).replace(/\.$/, '');
+      await deadline.pass(POLL_MS);
+    }
+  }
+}
+
+function startServer(screen: number, { width, height }: Boot): Promise<Program> {
+  for (const stale of [`/tmp/.X${screen}-lock`, `/tmp/.X11-unix/X${screen}`]) rmSync(stale, { force: true });
+  return Program.start({ name: 'Xvnc', screen }, [
+    'Xvnc',
+    `:${screen}`,
+    ...['-geometry', `${width}x${height}`, '-depth', '24', '-dpi', '96'],
+    // Viewers come through the agent, so the VNC server has no port and needs no password.
+    ...['-rfbport', '-1', '-rfbunixpath', `${BOX_PATHS.run}/vnc-${screen}.sock`, '-SecurityTypes', 'None'],
+    ...['-AcceptSetDesktopSize=0', '-AlwaysShared', '-nolisten', 'tcp', '-noreset'],
+    // No screen saver.
+    ...['-s', '0'],
+  ]);
+}

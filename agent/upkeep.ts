@@ -1,0 +1,40 @@
+import { PROTOCOL_VERSION } from '../shared/link/protocol.ts';
+import { agentOps } from '../shared/ops/table.ts';
+import type { upkeepOps } from '../shared/ops/upkeep.ts';
+import type { Box } from './box.ts';
+import type { Handlers } from './handler.ts';
+import { sandboxIsOn } from './screens/browser-program.ts';
+
+export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof typeof upkeepOps> {
+  return {
+    async hello() {
+      return {
+        protocol: PROTOCOL_VERSION,
+        ops: Object.keys(agentOps),
+        features: boot.features,
+        browser_sandbox: sandboxIsOn(),
+      };
+    },
+
+    async ready({ url }, { deadline }) {
+      const [first] = await Promise.all(screens.map((screen) => screen.session(deadline)));
+      if (first && url !== undefined) {
+        await first.guard(deadline, async () => {
+          await first.browser.show(url, deadline);
+          await first.desktop.settle(deadline);
+        });
+      }
+      return {};
+    },
+
+    async set_deadline({ expires_at_ms }) {
+      lifetime.setDeadline(expires_at_ms);
+      return {};
+    },
+
+    async let_go() {
+      await Promise.all(screens.map((screen) => screen.desktop?.releaseAll()));
+      return {};
+    },
+  };
+}
