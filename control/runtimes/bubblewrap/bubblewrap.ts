@@ -1,0 +1,198 @@
+import type { ImageChoice } from '../../../images/image.ts';
+import type { Deadline } from '../../../shared/deadline.ts';
+import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
+import type { Connection } from '../../../shared/link/link.ts';
+import { log } from '../../../shared/log.ts';
+import type { Capabilities } from '../../../shared/ops/boxes.ts';
+import { checkBoxId, isBoxId, STOP_GRACE_SECS } from '../confines.ts';
+import { lockFile } from '../lock.ts';
+import { mmdebstrapLack } from '../mmdebstrap.ts';
+import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
+import { BoxFolder, type BoxState } from './box-folder.ts';
+import { ensureImage } from './image.ts';
+import { kill, launch } from './launch.ts';
+import { Layout } from './layout.ts';
+import { current, ends, family, freeze, signal, thaw } from './processes.ts';
+import { namespaceLack, sandboxLack, slirpLack, tunLack } from './requirements.ts';
+
+/** The embedded runtime. It has no daemon: all it knows is in `state_dir` and in /proc. */
+export function bubblewrapRuntime(state_dir: string): Runtime {
+  return new BubblewrapRuntime(new Layout(state_dir));
+}
+
+class BubblewrapRuntime implements Runtime {
+  readonly place = 'host';
+  readonly kind = 'container';
+  readonly can: Capabilities = {
+    start: 'entrypoint',
+    reach: 'host_port',
+    pause: true,
+    stop: true,
+    fork: false,
+    volumes: false,
+    limits: false,
+    resources: 'at_create',
+    max_lifetime_secs: null,
+    ports: null,
+    arch: ['amd64', 'arm64'],
+  };
+
+  constructor(private readonly layout: Layout) {}
+
+  async health(): Promise<Health> {
+    try {
+      const has_image = this.layout.names('systems').length > 0;
+      const lack = sandboxLack() ?? (has_image ? undefined : mmdebstrapLack()) ?? (await namespaceLack());
+      if (lack) return { ready: false, why: `${lack.detail} ${lack.repair}` };
+      return { ready: true, info: { folder: this.layout.root } };
+    } catch (error) {
+      return { ready: false, why: messageOf(error) };
+    }
+  }
+
+  async admit({ network, memory_bytes, cpus }: Needs): Promise<void> {
+    if (memory_bytes !== undefined || cpus !== undefined) {
+      throw new HolmError(
+        'unsupported',
+        'bubblewrap cannot enforce memory or CPU limits. Launch without them, or on Docker.',
+      );
+    }
+    const lack = network ? (slirpLack() ?? tunLack()) : undefined;
+    if (lack) {
+      throw new HolmError(
+        'unsupported',
+        `This box cannot have a network: ${lack.detail} ${lack.repair} Or launch with --no-network.`,
+      );
+    }
+  }
+
+  ensureImage(choice: ImageChoice, progress: Progress, deadline: Deadline): Promise<string> {
+    return ensureImage(this.layout, choice, progress, deadline);
+  }
+
+  async create(box: NewBox): Promise<void> {
+    const { boot, image, network, labels } = box;
+    checkBoxId(boot.id);
+    await this.admit(box);
+    await this.layout.prepare();
+    await this.#folder(boot.id).create({
+      format: 1,
+      boot,
+      image,
+      network,
+      labels,
+      expires_at_ms: boot.expires_at_ms,
+    });
+    await this.start(boot.id);
+  }
+
+  async connect(id: string): Promise<Connection> {
+    const folder = this.#folder(id);
+    const sighting = folder.sight();
+    if (!sighting) throw noSuchBox(id);
+    if (sighting.state !== 'running') throw new HolmError('transport', `Box ${id} is not running.`);
+    return folder.connect();
+  }
+
+  async list(): Promise<Sighting[]> {
+    return this.layout.names('boxes').flatMap((id) => {
+      try {
+        return this.#folder(id).sight() ?? [];
+      } catch (error) {
+        // One unreadable box must not hide the others.
+        log(`box ${id} is left out`, error);
+        return [];
+      }
+    });
+  }
+
+  async find(id: string): Promise<Sighting | undefined> {
+    return isBoxId(id) ? this.#folder(id).sight() : undefined;
+  }
+
+  setDeadline(id: string, expires_at_ms: number): Promise<void> {
+    return this.#change(id, (state, folder) => folder.write({ ...state, expires_at_ms }));
+  }
+
+  async logs(id: string): Promise<string> {
+    const folder = this.#folder(id);
+    if (!folder.read()) throw noSuchBox(id);
+    return folder.logTail();
+  }
+
+  async remove(id: string): Promise<void> {
+    if (!isBoxId(id)) return;
+    const folder = this.#folder(id);
+    await using lock = await lockOf(folder);
+    if (!lock) return;
+    const state = folder.read();
+    if (state) await kill(state);
+    await folder.remove();
+  }
+
+  pause(id: string): Promise<void> {
+    return this.#change(id, async (state, folder) => {
+      const init = current(state.init);
+      if (!init) throw new HolmError('failed', `Box ${id} is not running, so it cannot be paused.`);
+      if (init.state === 'T') return freeze(init);
+      const held = family(init).flatMap((member) => (member.state === 'T' ? member.pid : []));
+      folder.write({ ...state, held });
+      await freeze(init).catch((error) => {
+        thaw(init, held);
+        throw error;
+      });
+    });
+  }
+
+  unpause(id: string): Promise<void> {
+    return this.#change(id, wake);
+  }
+
+  stop(id: string): Promise<void> {
+    return this.#change(id, async (state) => {
+      wake(state);
+      signal(state.init, 'SIGTERM');
+      await ends(state.keeper, STOP_GRACE_SECS * 1000);
+      await kill(state);
+    });
+  }
+
+  start(id: string): Promise<void> {
+    return this.#change(id, async (state, folder) => {
+      if (!current(state.keeper)) await launch(this.layout, folder, state);
+    });
+  }
+
+  #folder(id: string): BoxFolder {
+    if (!isBoxId(id)) throw noSuchBox(id);
+    return new BoxFolder(id, this.layout.path('boxes', id));
+  }
+
+  /** Changes to one box take turns, across processes too. */
+  async #change(
+    id: string,
+    work: (state: BoxState, folder: BoxFolder) => Promise<void> | void,
+  ): Promise<void> {
+    const folder = this.#folder(id);
+    await using lock = await lockOf(folder);
+    const state = lock && folder.read();
+    if (!state) throw noSuchBox(id);
+    await work(state, folder);
+  }
+}
+
+function wake({ init, held = [] }: BoxState): void {
+  if (init && current(init)?.state === 'T') thaw(init, held);
+}
+
+/** Undefined if the folder is gone. */
+function lockOf(folder: BoxFolder): Promise<AsyncDisposable | undefined> {
+  return lockFile(folder.path('lock')).catch((error) => {
+    if (errnoOf(error) === 'ENOENT') return undefined;
+    throw error;
+  });
+}
+
+function noSuchBox(id: string): HolmError {
+  return new HolmError('not_found', `bubblewrap has no box ${id}.`);
+}

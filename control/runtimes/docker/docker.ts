@@ -1,0 +1,212 @@
+import { connect } from 'node:net';
+import type { Container, ContainerCreateOptions, ContainerInfo, DockerVersion } from 'dockerode';
+import type { ImageChoice } from '../../../images/image.ts';
+import { AGENT_PORT } from '../../../shared/boot.ts';
+import { Deadline } from '../../../shared/deadline.ts';
+import { HolmError, messageOf } from '../../../shared/errors.ts';
+import type { Connection } from '../../../shared/link/link.ts';
+import type { Capabilities } from '../../../shared/ops/boxes.ts';
+import { checkBoxId, LOG_LINES, STOP_GRACE_SECS } from '../confines.ts';
+import { afterExit } from '../ending.ts';
+import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
+import { containerName, containerSettings, describeContainer, LABEL } from './container.ts';
+import { Engine, except } from './engine.ts';
+import { ExecStream, frameReader } from './exec-stream.ts';
+import { type BuildSettings, ImageBuild } from './image.ts';
+import { checkNeeds } from './needs.ts';
+
+const HEALTH_WITHIN_MS = 10_000;
+
+/** It ends when either side does, so it outlives neither the caller nor the agent. */
+const RELAY = ['socat', '-b', '262144', '-t', '0.05', 'STDIO', `TCP:127.0.0.1:${AGENT_PORT},nodelay`];
+
+export interface DockerSettings extends BuildSettings {
+  /** The OCI runtime. */
+  isolation?: string;
+  context?: string;
+}
+
+export function dockerRuntime(settings: DockerSettings): Runtime {
+  if (settings.context !== undefined) {
+    throw new HolmError(
+      'unsupported',
+      'Docker contexts are not supported. Remove "context" and set DOCKER_HOST.',
+    );
+  }
+  return new DockerRuntime(settings);
+}
+
+class DockerRuntime implements Runtime {
+  readonly place = 'host';
+  readonly kind = 'container';
+  readonly can: Capabilities = {
+    start: 'entrypoint',
+    reach: 'host_port',
+    pause: true,
+    stop: true,
+    fork: false,
+    volumes: false,
+    limits: true,
+    resources: 'at_create',
+    max_lifetime_secs: null,
+    ports: null,
+    arch: ['amd64', 'arm64'],
+  };
+  readonly #engine = new Engine();
+
+  constructor(private readonly settings: DockerSettings) {}
+
+  async health(): Promise<Health> {
+    using deadline = new Deadline(HEALTH_WITHIN_MS, 'Asking Docker for its version');
+    try {
+      const { Version, Os, Arch } = await deadline.race(
+        this.#engine.ask('give its version', (docker) => {
+          // dockerode takes these options, and its types leave them out.
+          const version: (options: { abortSignal: AbortSignal }) => Promise<DockerVersion> = docker.version;
+          return version.call(docker, { abortSignal: deadline.signal });
+        }),
+      );
+      if (Os !== 'linux')
+        return { ready: false, why: 'This Docker engine runs no Linux containers. Switch it to them.' };
+      return { ready: true, info: { version: Version, arch: Arch, isolation: this.settings.isolation } };
+    } catch (error) {
+      return { ready: false, why: messageOf(error) };
+    }
+  }
+
+  async admit(needs: Needs): Promise<void> {
+    const { isolation } = this.settings;
+    if (needs.memory_bytes === undefined && needs.cpus === undefined && isolation === undefined) return;
+    checkNeeds(needs, isolation, await this.#engine.ask('describe itself', (docker) => docker.info()));
+  }
+
+  ensureImage(choice: ImageChoice, progress: Progress, deadline: Deadline): Promise<string> {
+    return new ImageBuild(this.#engine, this.settings, progress, deadline).ensure(choice);
+  }
+
+  async create(box: NewBox): Promise<void> {
+    checkBoxId(box.boot.id);
+    const name = containerName(box.boot.id, box.boot.expires_at_ms);
+    const _body = containerSettings(box, {
+      isolation: this.settings.isolation,
+      is_local: this.#engine.isLocal,
+    });
+    // Unless they are given apart, dockerode sends all the settings in the URL too.
+    const request: ContainerCreateOptions & Record<'_query' | '_body', object> = { _query: { name }, _body };
+    await this.#engine.ask('start the box', async (docker) => {
+      await (await docker.createContainer(request)).start();
+    });
+  }
+
+  connect(id: string): Promise<Connection> {
+    return this.#with(id, 'reach the box', async (container, { State, Ports }) => {
+      // A paused container's port accepts, and then says nothing.
+      if (State !== 'running') throw new HolmError('transport', `Box ${id} is not running.`);
+      const port = Ports?.find(({ PrivatePort }) => PrivatePort === AGENT_PORT)?.PublicPort;
+      if (port && this.#engine.isLocal) return connect({ host: '127.0.0.1', port, noDelay: true });
+      const relay = await container.exec({
+        Cmd: RELAY,
+        AttachStdin: true,
+        AttachStdout: true,
+        WorkingDir: '/',
+      });
+      return new ExecStream(await relay.start({ hijack: true, stdin: true }));
+    });
+  }
+
+  list(): Promise<Sighting[]> {
+    return this.#sightings(LABEL.box);
+  }
+
+  async find(id: string): Promise<Sighting | undefined> {
+    return (await this.#sightings(`${LABEL.box}=${id}`))[0];
+  }
+
+  setDeadline(id: string, expires_at_ms: number): Promise<void> {
+    const name = containerName(id, expires_at_ms);
+    return this.#with(id, "move the box's deadline", async (container, { Names }) => {
+      if (!Names.includes(`/${name}`)) await container.rename({ name });
+    });
+  }
+
+  logs(id: string): Promise<string> {
+    return this.#with(id, "read the box's log", async (container) => {
+      const pieces: Buffer[] = [];
+      const framed = await container.logs({ stdout: true, stderr: true, tail: LOG_LINES });
+      frameReader((_channel, bytes) => pieces.push(bytes))(framed);
+      return Buffer.concat(pieces).toString().trimEnd();
+    });
+  }
+
+  async remove(id: string): Promise<void> {
+    for (const { Id } of await this.#rows(`${LABEL.box}=${id}`)) {
+      await this.#engine.ask('remove the box', async (docker) => {
+        const container = docker.getContainer(Id);
+        await container.remove({ force: true, v: true }).catch(async (error) => {
+          except(404, 409)(error);
+          // Someone else is removing it.
+          await container
+            .wait({ condition: 'removed', abortSignal: AbortSignal.timeout(60_000) })
+            .catch(except(404));
+        });
+      });
+    }
+  }
+
+  pause(id: string): Promise<void> {
+    return this.#with(id, 'pause the box', async (container, { State }) => {
+      if (State !== 'paused') await container.pause();
+    });
+  }
+
+  unpause(id: string): Promise<void> {
+    return this.#with(id, 'resume the box', async (container, { State }) => {
+      if (State === 'paused') await container.unpause();
+    });
+  }
+
+  stop(id: string): Promise<void> {
+    return this.#with(id, 'stop the box', async (container, { State }) => {
+      if (State === 'paused') await container.unpause();
+      await container.stop({ t: STOP_GRACE_SECS }).catch(except(304));
+    });
+  }
+
+  start(id: string): Promise<void> {
+    return this.#with(id, 'start the box', async (container) => {
+      await container.start().catch(except(304));
+    });
+  }
+
+  #rows(label: string): Promise<ContainerInfo[]> {
+    return this.#engine.ask('list its containers', (docker) => {
+      return docker.listContainers({ all: true, filters: { label: [label] } });
+    });
+  }
+
+  async #with<T>(
+    id: string,
+    doing: string,
+    work: (container: Container, row: ContainerInfo) => Promise<T>,
+  ): Promise<T> {
+    const [row] = await this.#rows(`${LABEL.box}=${id}`);
+    if (!row) throw new HolmError('not_found', `Docker has no box ${id}.`);
+    return this.#engine.ask(doing, (docker) => work(docker.getContainer(row.Id), row));
+  }
+
+  async #sightings(label: string): Promise<Sighting[]> {
+    const sightings = await Promise.all((await this.#rows(label)).map((row) => this.#sight(row)));
+    return sightings.filter((sighting) => sighting !== undefined);
+  }
+
+  async #sight(row: ContainerInfo): Promise<Sighting | undefined> {
+    const box = describeContainer(row);
+    if (row.State === 'running' || row.State === 'paused') return { ...box, state: row.State };
+    if (row.State === 'removing') return undefined;
+    const found = await this.#engine.ask('inspect the box', (docker) => {
+      return docker.getContainer(row.Id).inspect().catch(except(404));
+    });
+    if (found?.State.Running) return { ...box, state: 'running' };
+    return found && { ...box, ...afterExit(found.State.ExitCode, Date.parse(found.State.FinishedAt)) };
+  }
+}
