@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { RawCall } from '../shared/call.ts';
 import { Deadline } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
@@ -11,7 +10,7 @@ import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import type { Screen } from './screens/screen.ts';
-import { upkeepHandlers } from './upkeep.ts';
+import { PAUSING, upkeepHandlers } from './upkeep.ts';
 
 type AnyHandler = (input: unknown, context: CallContext & { desktop?: unknown }) => Promise<unknown>;
 
@@ -26,10 +25,10 @@ interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> 
 /** The one path from a call to its handler. Every guard is here. */
 export class Dispatcher {
   readonly #handlers: Handlers<AgentOpName>;
-  readonly #closing = new AbortController();
+  readonly #running = new Set<AbortController>();
+  #closed: HolmError | undefined;
 
   constructor(private readonly box: Box) {
-    setMaxListeners(0, this.#closing.signal);
     this.#handlers = {
       ...screenHandlers,
       ...fileHandlers,
@@ -45,7 +44,8 @@ export class Dispatcher {
 
   async answer(call: RawCall): Promise<unknown> {
     const { op: name, key } = call;
-    this.#closing.signal.throwIfAborted();
+    if (this.#closed) throw this.#closed;
+    if (name === 'let_go') this.#interrupt(PAUSING);
     if (!isIn(agentOps, name)) {
       const shown = JSON.stringify(String(name).slice(0, 60));
       throw new HolmError(
@@ -56,21 +56,34 @@ export class Dispatcher {
     using _use = name === 'hello' ? undefined : this.box.lifetime.use();
     const op: Op = agentOps[name];
     const input = parse(op.input, call.input ?? {}, name);
+    const running = new AbortController();
+    call.signal?.addEventListener('abort', () => running.abort(call.signal?.reason));
     const checked: Checked = {
       ...call,
       name,
       input,
+      signal: running.signal,
       screen: this.#screen(call.screen ?? 0),
       in_batch: false,
     };
-    if (!acts(op) || key === undefined) return this.#perform(checked);
-    const request = { key, op: name, screen: checked.screen.number, input, signal: call.signal };
-    return this.box.journal.once(request, (begin) => this.#perform(checked, begin));
+    this.#running.add(running);
+    try {
+      if (!acts(op) || key === undefined) return await this.#perform(checked);
+      const request = { key, op: name, screen: checked.screen.number, input, signal: running.signal };
+      return await this.box.journal.once(request, (begin) => this.#perform(checked, begin));
+    } finally {
+      this.#running.delete(running);
+    }
   }
 
   /** Fails the calls in flight with `cause`, and all later ones. */
   close(cause: HolmError): void {
-    this.#closing.abort(cause);
+    this.#closed = cause;
+    this.#interrupt(cause);
+  }
+
+  #interrupt(cause: HolmError): void {
+    for (const call of this.#running) call.abort(cause);
   }
 
   async #perform({ name, input, screen, in_batch, signal, body, output }: Checked, begin?: () => void) {
@@ -79,7 +92,6 @@ export class Dispatcher {
     // The queue has a limit of its own, so a call's time starts with its turn.
     using _turn = op.effect === 'input' && !in_batch ? await screen.lock.acquire(signal) : undefined;
     using deadline = new Deadline(op.within_ms?.(input) ?? DEFAULT_WITHIN_MS, `The ${name} call`, signal);
-    using _closing = deadline.follow(this.#closing.signal);
     const session = op.target === 'screen' ? await screen.session(deadline) : undefined;
     const context = { deadline, screen: screen.number, in_batch, body, output, desktop: session?.desktop };
     deadline.check();

@@ -1,9 +1,15 @@
+import { HolmError } from '../shared/errors.ts';
 import { PROTOCOL_VERSION } from '../shared/link/protocol.ts';
 import { agentOps } from '../shared/ops/table.ts';
 import type { upkeepOps } from '../shared/ops/upkeep.ts';
 import type { Box } from './box.ts';
 import type { Handlers } from './handler.ts';
 import { sandboxIsOn } from './screens/browser-program.ts';
+
+export const PAUSING = new HolmError(
+  'denied',
+  'The box was paused during the call, which may have taken effect in part. Resume it to go on.',
+);
 
 export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof typeof upkeepOps> {
   return {

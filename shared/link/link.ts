@@ -52,6 +52,7 @@ export class Link {
       const call = this.#pending.get(message.n);
       if (message.kind === 'reply') call?.finish({ result: message.result });
       else if (message.kind === 'failure') call?.finish({ error: HolmError.fromBody(message.error) });
+      else if (message.kind === 'farewell') this.close(HolmError.fromBody(message.error));
       else if (message.kind === 'data') call?.output.push(message.channel, message.bytes);
       else if (message.kind === 'credit') call?.body.grant(message.amount);
     });

@@ -26,6 +26,7 @@ export type Message = { n: number } & (
   | { kind: 'cancel' }
   | { kind: 'reply'; result: unknown }
   | { kind: 'failure'; error: ErrorBody }
+  | { kind: 'farewell'; error: ErrorBody }
   | { kind: 'data'; channel: Channel; bytes: Uint8Array }
   | { kind: 'end' }
   | { kind: 'credit'; amount: number }
@@ -40,6 +41,11 @@ export function send(socket: WebSocket, message: Message): void {
     );
   }
   socket.send(packed);
+}
+
+/** Has the calling end close the link, and fail its calls in flight with `cause`. */
+export function dismiss(socket: WebSocket, cause: HolmError): void {
+  send(socket, { kind: 'farewell', n: -1, error: cause.toJSON() });
 }
 
 /** Hands each message to `handle`. One that is malformed, or that `handle` throws on, ends the link. */

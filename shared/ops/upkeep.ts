@@ -32,7 +32,8 @@ export const upkeepOps = {
     output: Done,
   }),
   let_go: op({
-    summary: 'Release every held key and button, ahead of a pause.',
+    summary:
+      'Ahead of a pause: end the other calls, release held keys and buttons, and dismiss the other links.',
     target: 'box',
     effect: 'change',
     input: NoInput,
