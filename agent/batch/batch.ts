@@ -74,11 +74,12 @@ export class Batch {
     return out && this.#admit(out(result));
   }
 
-  async #takeWanted({ want, have_frame, settle_ms, settle_within_ms }: Request, reply: Reply): Promise<void> {
+  async #takeWanted(request: Request, reply: Reply): Promise<void> {
+    const { want, have_frame, frame_max_side: max_side, settle_ms, settle_within_ms } = request;
     if (settle_ms) await this.deadline.pass(settle_ms);
     if (want.includes('frame')) {
       await this.#settle(settle_within_ms);
-      const shot: Parsed<'screenshot'> = { scale: 100, pointer: false, have: have_frame };
+      const shot: Parsed<'screenshot'> = { scale: 100, pointer: false, have: have_frame, max_side };
       reply.frame = (await this.perform('screenshot', shot)) as Output<'screenshot'>;
     }
     if (want.includes('cursor')) reply.cursor = (await this.perform('cursor', {})) as Output<'cursor'>;

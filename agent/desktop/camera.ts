@@ -29,7 +29,8 @@ export class Camera {
     this.#mirror = new Mirror(display);
   }
 
-  async take(shot: Shot, deadline: Deadline): Promise<Frame> {
+  async take(asked: Shot, deadline: Deadline): Promise<Frame> {
+    const shot = { ...asked, scale: this.#fittingScale(asked) };
     this.#areaOf(shot);
     const outcome = await this.#settling.settleForFrame(deadline);
     return this.#withMirror(deadline, async () => {
@@ -68,6 +69,11 @@ export class Camera {
     });
     this.#turn = work.catch(() => {});
     return deadline.race(work);
+  }
+
+  #fittingScale({ region, scale, max_side = Infinity }: Shot): number {
+    const { width, height } = region ?? this.#display.size;
+    return Math.min(scale, Math.floor((100 * max_side) / Math.max(width, height)));
   }
 
   #areaOf(shot: Shot): Rect {

@@ -76,6 +76,7 @@ export const batchOps = {
       actions: z.array(Action).max(LIMITS.batch_steps),
       want: z.array(z.enum(['frame', 'cursor'])).default([]),
       have_frame: z.string().optional(),
+      frame_max_side: screenOps.screenshot.input.shape.max_side,
       settle_ms: atMost(30_000).optional().describe('A pause after the last step, before `want` is taken.'),
       settle_within_ms: atMost(30_000)
         .optional()

@@ -21,6 +21,7 @@ export type Selection = z.output<typeof Selection>;
 export const Shot = z.strictObject({
   region: Rect.optional(),
   scale: z.int().min(1).max(400).default(100).describe('Percent.'),
+  max_side: z.int().min(100).optional().describe('Lowers the scale until no side has more pixels than this.'),
   pointer: z.boolean().default(false).describe('Draw the pointer.'),
   have: z.string().optional().describe('The hash of a frame that the caller holds already.'),
 });
