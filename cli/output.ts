@@ -1,6 +1,7 @@
 import type { Sink } from '../shared/call.ts';
 import { HolmError, messageOf } from '../shared/errors.ts';
 import { toJson } from '../shared/json.ts';
+import { printable } from '../shared/printable.ts';
 
 /** What a command has to say. */
 export interface Reply {
@@ -29,7 +30,10 @@ function write(channel: 'stdout' | 'stderr', data: string | Uint8Array): Promise
 /** Passes a call's output on to this process's own streams. */
 export const passOn: Sink = write;
 
-export async function printReply({ json, lines = [], raw, status = [] }: Reply, as_json: boolean) {
+export async function printReply(
+  { json, lines = [], raw, status = [] }: Reply,
+  as_json: boolean,
+): Promise<void> {
   const value = as_json ? asJson(json) : (raw ?? asText(lines));
   if (value.length > 0) await write('stdout', value);
   await write('stderr', asText(status.filter((line) => typeof line === 'string')));
@@ -49,20 +53,11 @@ export async function flush(): Promise<void> {
 }
 
 function asJson(value: unknown): string {
-  return `${JSON.stringify(toJson(value))}\n`;
+  return `${toJson(value)}\n`;
 }
 
 function asText(lines: string[]): string {
   return lines.map((line) => `${printable(line)}\n`).join('');
-}
-
-/** A name from a box could otherwise forge a line, reorder one, or drive the terminal. */
-function printable(text: string): string {
-  return text.replace(/(?!\t)[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
-    if (character === '\n') return '\\n';
-    if (character === '\r') return '\\r';
-    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  });
 }
 
 /** Rows as lines, with their columns aligned. */

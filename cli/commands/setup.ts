@@ -31,10 +31,17 @@ export function addSetup(program: HolmCommand): void {
     .examples('holm doctor')
     .run(async (session) => {
       const findings = await untilAborted(diagnose(), session.signal);
+      const rows = findings.flatMap(({ name, ok, detail, repair }) => [
+        [ok ? 'ok' : 'missing', name, detail],
+        ...(repair ? [['', '', repair]] : []),
+      ]);
+      const usable = findings.filter(({ runtime, ok }) => runtime && ok).map(({ name }) => name);
+      const ok = usable.length > 0 && findings.every((finding) => finding.ok || !finding.essential);
       return {
-        json: { findings },
-        lines: columns(findings.map((finding) => [JSON.stringify(finding)])),
-        exit_code: EXIT_CODES.failed,
+        json: { ok, findings },
+        lines: columns(rows),
+        status: [ok ? `Boxes can run here, on ${usable.join(' and ')}.` : 'holm: No box can run here yet.'],
+        exit_code: ok ? 0 : EXIT_CODES.failed,
       };
     });
 }

@@ -21,11 +21,14 @@ export interface Finding {
   repair?: string;
   /** This finding is about a runtime, and `ok` means that boxes can run on it. */
   runtime?: boolean;
+  /** Without this, no box runs on any runtime. */
+  essential?: boolean;
 }
 
 /** What this machine has and lacks for running boxes. It changes nothing. */
 export async function examine(env: NodeJS.ProcessEnv): Promise<Finding[]> {
-  const findings = [examineNode(), await examineAgent()];
+  const essentials = [examineNode(), await examineAgent()];
+  const findings = essentials.map((each): Finding => ({ ...each, essential: true }));
   let entries: Entry[] = [];
   try {
     entries = loadRuntimes(env).entries;

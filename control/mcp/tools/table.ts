@@ -1,0 +1,11 @@
+import type { Tool } from '../tool.ts';
+import { batchTool } from './batch.ts';
+import { boxTools } from './boxes.ts';
+import { fileSpellings, fileTools } from './files.ts';
+import { inputSteps, inputTools } from './input.ts';
+import { screenTools } from './screen.ts';
+
+const single = [...boxTools, ...screenTools, ...inputTools, ...fileTools];
+const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps];
+
+export const TOOLS: Tool[] = [...single, batchTool(steps, fileSpellings)];
