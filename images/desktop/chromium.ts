@@ -14,6 +14,7 @@ const FEATURES_OFF = [
 
 /** No prompts, and no requests but those that a page makes. */
 const FLAGS = [
+  '--class=chromium',
   '--no-first-run',
   '--no-default-browser-check',
   '--password-store=basic',
