@@ -56,7 +56,7 @@ export function addMouse(program: HolmCommand): void {
 
   moving(mouse.add('drag', 'Press at one point and release at another.'))
     .usage('<x> <y> <x> <y> [button]')
-    .argument('<words...>')
+    .argument('[words...]')
     .addOption(heldOption())
     .examples('holm mouse box_3f drag 100 200 400 200')
     .run(async (session, words: string[], flags: Flags) => {
@@ -69,7 +69,7 @@ export function addMouse(program: HolmCommand): void {
 
   moving(mouse.add('path', 'Press once, move through every point, and release.'))
     .usage('<x> <y> <x> <y>... [button]')
-    .argument('<words...>')
+    .argument('[words...]')
     .addOption(heldOption())
     .examples('holm mouse box_3f path 100 200 300 200 300 400 --smooth')
     .run(async (session, words: string[], flags: Flags) => {
@@ -106,7 +106,7 @@ export function addMouse(program: HolmCommand): void {
         'The form <x> <y> <dy> [dx] turns both axes, where positive is down and right.',
     )
     .usage('[<x> <y>] <direction> [notches]')
-    .argument('<words...>')
+    .argument('[words...]')
     .examples(
       'holm mouse box_3f scroll down',
       'holm mouse box_3f scroll 640 400 up 5',

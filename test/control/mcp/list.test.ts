@@ -1,0 +1,92 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { publicOps } from '../../../shared/ops/table.ts';
+import { connect } from './client.ts';
+
+const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
+const NO_BOX = `box_${'0'.repeat(32)}`;
+
+/** Operations that have no tool, each with the reason. */
+const UNBOUND = { sweep: "An operator's chore. Every launch removes overdue boxes anyway." };
+
+let mcp;
+let tools;
+beforeAll(async () => {
+  mcp = await connect();
+  ({ tools } = await mcp.client.listTools());
+});
+afterAll(() => mcp.client.close());
+
+test('every operation has a tool or a step, or a reason to have none', () => {
+  const files = readdirSync(new URL('../../../control/mcp/tools', import.meta.url));
+  const source = ['framed.ts', ...files.map((name) => `tools/${name}`)].map((path) =>
+    read(`control/mcp/${path}`),
+  );
+  const isBound = (op) => new RegExp(`(context\\.call\\(|type: ([^,\\n]* )?)'${op}'`).test(source.join(''));
+  expect(Object.keys(publicOps).filter((op) => !isBound(op))).toEqual(Object.keys(UNBOUND));
+});
+
+test('every schema is flat and plainly typed', () => {
+  const KEYWORDS = 'type description enum default minimum maximum items properties required'.split(' ');
+  function lint(schema, path) {
+    expect(KEYWORDS, path).toEqual(expect.arrayContaining(Object.keys(schema)));
+    expect(['object', 'array', 'string', 'integer', 'boolean'], path).toContain(schema.type);
+    if (schema.type === 'array') lint(schema.items, `${path}[]`);
+    if (schema.type !== 'object') return;
+    const properties = Object.entries(schema.properties);
+    expect(properties, path).not.toEqual([]);
+    for (const [name, property] of properties) lint(property, `${path}.${name}`);
+  }
+  for (const { name, inputSchema } of tools) lint(inputSchema, name);
+});
+
+test('every tool has a description and hints, and is in the manual', () => {
+  for (const { name, description, annotations } of tools) {
+    expect(description, name).toMatch(/\w.*\.$/);
+    expect(annotations, name).toEqual({
+      readOnlyHint: expect.any(Boolean),
+      destructiveHint: expect.any(Boolean),
+    });
+    expect(read('docs/mcp.md')).toContain(`\`${name}\``);
+  }
+  const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations]));
+  expect(hints).toMatchObject({ screenshot: { readOnlyHint: true }, remove_box: { destructiveHint: true } });
+});
+
+test("a step's arguments have the types that its tool gives them", () => {
+  const entry = tools.find(({ name }) => name === 'batch').inputSchema.properties.actions.items.properties;
+  for (const { name, inputSchema } of tools.filter((tool) => entry.tool.enum.includes(tool.name))) {
+    const { box_id: _, screen: __, ...own } = inputSchema.properties;
+    for (const [key, { type }] of Object.entries(own)) {
+      expect(entry.arguments.properties[key].type, `${name}.${key}`).toBe(type);
+    }
+  }
+});
+
+test.each([
+  ['click', { x: 1 }, /y: is missing/],
+  ['click', { x: 1.5, y: 2 }, /x: must be a whole number/],
+  ['click', { x: 1, y: 2, buton: 'left' }, /Did you mean "button"/],
+  ['click', { x: 1, y: 2, box_id: '' }, /box_id: is empty/],
+  ['scroll', { x: 1, y: 2, dy: 500 }, /notches, not pixels/],
+  ['mouse_down', { x: 0 }, /both x and y/],
+  ['screenshot', { x: 0, y: 0 }, /all of x, y, width and height/],
+  ['run_command', { command: 'ls -l' }, /command: must be of type array/],
+  ['batch', { actions: [] }, /must hold a step/],
+  ['batch', { actions: [{ tool: 'clik' }] }, /Did you mean "click"/],
+  [
+    'batch',
+    { actions: [{ tool: 'cursor' }, { tool: 'move' }] },
+    /No step ran, because of step 1.*x: is missing/,
+  ],
+  ['batch', { actions: Array(9).fill({ tool: 'screenshot' }) }, /8 screenshots at most/],
+  ['cursor', {}, /not_found/],
+])('%s with %j is an error that the model can read', async (name, args, message) => {
+  const { isError, text } = await mcp.call(name, { box_id: NO_BOX, ...args });
+  expect(text).toMatch(message);
+  expect(isError).toBe(true);
+});
+
+test('an unknown tool is a protocol error', async () => {
+  await expect(mcp.call('screnshot')).rejects.toThrow(/Did you mean "screenshot"/);
+});
