@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import {
   BOOT_VARIABLE,
   BOX_PATHS,
@@ -23,7 +23,6 @@ const ENDING_MESSAGES: Record<Ending, string> = {
 const EXIT_TERMINATED = 143;
 
 const boot = parse(Boot, JSON.parse(process.env[BOOT_VARIABLE] ?? '{}'), BOOT_VARIABLE);
-mkdirSync(BOX_PATHS.run, { recursive: true });
 
 const screens = Array.from({ length: boot.screens }, (_, number) => new Screen(number, boot));
 const lifetime = new Lifetime(boot, BOX_PATHS, Date.now);

@@ -24,12 +24,7 @@ export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof
 
     async ready({ url }, { deadline }) {
       const [first] = await Promise.all(screens.map((screen) => screen.session(deadline)));
-      if (first && url !== undefined) {
-        await first.guard(deadline, async () => {
-          await first.browser.show(url, deadline);
-          await first.desktop.settle(deadline);
-        });
-      }
+      if (url !== undefined) await first?.show(url, deadline);
       return {};
     },
 

@@ -7,6 +7,8 @@ import { KERNEL_FOLDERS, requireSearchable, search } from './search.ts';
 const MAX_LINE_CHARS = 1000;
 // grep prints "path\0line:text\n". A path may hold a newline or a colon, but never a NUL.
 const SEPARATORS = [...Buffer.from('\0:\n')];
+/** The parts of a pattern that match differently in bytes: non-ASCII text, a lone dot, a set or a class. */
+const NEEDS_CHARACTERS = /\P{ASCII}|(?<!\\)\.(?!\*)|\[|\\[\w<>]/u;
 
 export const grep: Handler<'grep'> = async (input, { deadline }) => {
   const path = inBox(input.path);
@@ -25,6 +27,8 @@ export const grep: Handler<'grep'> = async (input, { deadline }) => {
       ],
       separators: SEPARATORS,
       limit: input.limit,
+      // In UTF-8, grep takes a line of Latin-1 for binary and leaves it out.
+      bytewise: !NEEDS_CHARACTERS.test(input.pattern),
     },
     deadline,
   );

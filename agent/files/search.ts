@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
-import { fileError } from './paths.ts';
+import { fileError, requirePlainFile } from './paths.ts';
 
 const MAX_COMPLAINT_CHARS = 2000;
 /** Room for the longest path, or for the start of a line. */
@@ -17,6 +17,8 @@ export interface Search {
   /** The bytes that end the fields of one record, in order. */
   separators: number[];
   limit: number;
+  /** Match bytes instead of UTF-8 characters. */
+  bytewise?: boolean;
 }
 
 export interface Findings {
@@ -30,6 +32,7 @@ export interface Findings {
 export async function requireSearchable(path: string): Promise<void> {
   try {
     const stats = await stat(path);
+    if (!stats.isDirectory()) requirePlainFile(stats, 'search', path);
     await access(path, stats.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);
   } catch (error) {
     throw fileError(error, 'search', path);
@@ -37,10 +40,13 @@ export async function requireSearchable(path: string): Promise<void> {
 }
 
 /** A search runs in a process of its own, where a slow pattern cannot hold up the agent. */
-export async function search({ argv, separators, limit }: Search, deadline: Deadline): Promise<Findings> {
+export async function search(
+  { argv, separators, limit, bytewise }: Search,
+  deadline: Deadline,
+): Promise<Findings> {
   const [command, ...args] = argv;
   const child = spawn(command, args, {
-    env: { PATH: '/usr/bin:/bin', LC_ALL: 'C.UTF-8' },
+    env: { PATH: '/usr/bin:/bin', LC_ALL: bytewise ? 'C' : 'C.UTF-8' },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const findings: Findings = { records: [], cut: false, complaint: '' };

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { closeSync, constants, mkdirSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -184,8 +184,10 @@ function signalName(number: number): string | undefined {
 function openLog(role: Role): number | 'ignore' {
   const { O_WRONLY, O_CREAT, O_TRUNC, O_APPEND } = constants;
   try {
+    mkdirSync(BOX_PATHS.run, { recursive: true });
     return openSync(pathOf(role, 'log'), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   } catch {
+    // A full disk is no reason to go without a desktop.
     return 'ignore';
   }
 }

@@ -141,9 +141,9 @@ export class Screen {
     return new Session(stage, program, browser);
   }
 
-  async #drawn({ desktop }: Stage, browser: Browser, deadline: Deadline): Promise<void> {
-    await desktop.waitForWindow('chromium', deadline);
+  async #drawn(stage: Stage, browser: Browser, deadline: Deadline): Promise<void> {
+    await stage.desktop.waitForWindow('chromium', deadline);
     await browser.drawn(deadline);
-    await desktop.settle(deadline);
+    await stage.rest(deadline);
   }
 }

@@ -17,7 +17,7 @@ export class Session {
   constructor(
     private readonly stage: Stage,
     private readonly program: Program,
-    readonly browser: Browser,
+    private readonly browser: Browser,
   ) {
     this.desktop = stage.desktop;
     setMaxListeners(0, this.lost);
@@ -46,6 +46,14 @@ export class Session {
     using _following = deadline.follow(this.lost);
     return await work().finally(() => {
       if (!this.holds()) throw this.lost.reason;
+    });
+  }
+
+  /** Resolves when `url` is on the screen and takes input. */
+  show(url: string, deadline: Deadline): Promise<void> {
+    return this.guard(deadline, async () => {
+      await this.browser.show(url, deadline);
+      await this.stage.rest(deadline);
     });
   }
 

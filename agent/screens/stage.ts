@@ -14,6 +14,7 @@ import { Restarts } from './restarts.ts';
 
 // A server that an earlier agent started cannot say when it is up, so it is asked.
 const POLL_MS = 10;
+const REST = { still_ms: 60, within_ms: 500 };
 
 /** All of a screen but its browser: the X server, the window manager and the dock. It lasts as long as the server. */
 export class Stage {
@@ -60,6 +61,11 @@ export class Stage {
 
   get alive(): boolean {
     return !this.#closed && this.server.alive;
+  }
+
+  /** Gives what is being drawn a moment to finish. A screen that never rests is no failure. */
+  async rest(deadline: Deadline): Promise<void> {
+    await this.desktop.waitStill(REST.still_ms, REST.within_ms, deadline).catch(() => deadline.check());
   }
 
   answers(): Promise<boolean> {

@@ -1,0 +1,109 @@
+import { expect, test } from 'vitest';
+import { sharedBox } from '../support/box.ts';
+import { showPage } from '../support/page.ts';
+import { refusal, shell } from './support.ts';
+
+const box = sharedBox();
+const sh = (script) => shell(box(), script);
+const browserPid = () => sh('pgrep -ox chromium');
+
+/** Types into whatever has the focus, which in a new browser is the address bar, and reads it back. */
+async function expectWorkingBrowser(screen = box()) {
+  const text = `works-${Math.random()}`;
+  await screen.press('ctrl+l');
+  await screen.type(text);
+  await screen.press(['ctrl+a', 'ctrl+c']);
+  expect(await screen.clipboard()).toBe(text);
+  await screen.press('Escape');
+}
+
+test.each(['TERM', 'KILL'])(
+  'SIG%s to the agent fails the call, and leaves the browser alone',
+  async (signal) => {
+    const before = await browserPid();
+    await expect(sh(`pkill -${signal} node; sleep 5`)).rejects.toMatchObject({
+      ...refusal('transport', 'agent'),
+      retryable: false,
+    });
+    await expectWorkingBrowser();
+    expect(await browserPid()).toBe(before);
+  },
+);
+
+// The first of these kills a browser that the agent adopted, and the rest kill its own children.
+test.each([
+  ['KILL', 'chromium', 'Chromium'],
+  ['TERM', 'chromium', 'Chromium'],
+  ['KILL', 'Xvnc', 'Xvnc'],
+  ['TERM', 'Xvnc', 'Xvnc'],
+])(
+  'SIG%s to %s fails the calls in flight with the cause, and the next call works',
+  async (signal, program, name) => {
+    const look = box()
+      .waitUntilStill({ settle_ms: 30_000, within_ms: 30_000 })
+      .catch((error) => error);
+    const input = box()
+      .type('x'.repeat(100), { delay_ms: 1000 })
+      .catch((error) => error);
+    await box().cursor();
+    await sh(`pkill -${signal} -x ${program}`);
+    await expectWorkingBrowser();
+    expect(await look).toMatchObject({ ...refusal('screen_unavailable', name), retryable: true });
+    expect(await input).toMatchObject({ ...refusal('screen_unavailable', name), retryable: false });
+  },
+);
+
+test("a batch's commands go on after a crash, and its next input fails with the cause", async () => {
+  const exec = (...argv) => ({ type: 'exec', what: { argv } });
+  const { results } = await box().batch([
+    exec('pkill', '-KILL', 'chromium'),
+    exec('true'),
+    { type: 'click' },
+  ]);
+  expect(results).toMatchObject([
+    { ok: true },
+    { ok: true },
+    { error: refusal('screen_unavailable', 'Chromium') },
+  ]);
+  await expectWorkingBrowser();
+});
+
+test('a screen that cannot start says why, and comes back once it can', async () => {
+  await sh('cd /tmp/.holm; rm vnc-0.sock; mkdir vnc-0.sock; pkill -KILL Xvnc');
+  await expect(box().screenshot()).rejects.toMatchObject(refusal('screen_unavailable', 'Its last words'));
+  await sh('rmdir /tmp/.holm/vnc-0.sock');
+  await expectWorkingBrowser();
+});
+
+test('the window manager and the dock come back, and the browser stays', async () => {
+  const before = await browserPid();
+  const old = await sh('pgrep -x "openbox|tint2"; pkill -KILL -x "openbox|tint2"');
+  const fresh = async () =>
+    (await sh('pgrep -x "openbox|tint2"; true')).split('\n').filter((pid) => !old.split('\n').includes(pid));
+  await expect.poll(fresh).toHaveLength(2);
+  expect(await browserPid()).toBe(before);
+});
+
+test('closing the last window is no crash, and `chromium` opens one in the same browser', async () => {
+  const windows = async () =>
+    (await box().exec(['xdotool', 'search', '--onlyvisible', '--class', 'chromium'])).stdout;
+  const before = await browserPid();
+  await box().click({ x: 600, y: 500 });
+  await box().press('ctrl+shift+w');
+  await expect.poll(windows).toBe('');
+  await sh('chromium');
+  await expect.poll(windows).not.toBe('');
+  expect(await browserPid()).toBe(before);
+});
+
+test('no zombies are left', async () => {
+  await expect.poll(() => sh('ps -eo stat= | grep -c Z; true')).toBe('0\n');
+});
+
+test('a stop closes the browser cleanly, so a fresh cookie outlives it', async () => {
+  await showPage(box(), '<script>document.cookie = "kept=yes; max-age=3600"</script>');
+  await box().stop();
+  await box().resume();
+  const page = await showPage(box(), '<script>report(document.cookie)</script>');
+  expect(await page.reports()).toEqual(['kept=yes']);
+});

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { sharedBox } from '../support/box.ts';
+import { callAgent, shell } from './support.ts';
+
+const box = sharedBox({ spec: { desktop: { screens: 2, width: 800, height: 600 } } });
+
+test('each screen has its own display, pointer and clipboard', async () => {
+  for (const number of [0, 1]) {
+    await box()
+      .screen(number)
+      .move({ x: 100 + number, y: 300 });
+    await box().screen(number).setClipboard(`of ${number}`);
+  }
+  for (const number of [0, 1]) {
+    const input = { argv: ['xdotool', 'getmouselocation'] };
+    expect((await callAgent(box(), { op: 'exec', screen: number, input })).stdout).toContain(
+      `x:${100 + number} `,
+    );
+    expect(await box().screen(number).clipboard()).toBe(`of ${number}`);
+  }
+});
+
+test("a batch on one screen goes on through the loss of the other's browser", async () => {
+  const hold = { type: 'exec', what: { argv: ['sh', '-c', 'until [ -e free ]; do sleep 0.05; done'] } };
+  const running = box().batch([hold, { type: 'click' }]);
+  await shell(box(), 'pkill -KILL -f "[b]rowser-1"');
+  await box().screen(1).click({ x: 100, y: 300 });
+  await box().files.write('free', '');
+  expect((await running).stopped_at).toBeNull();
+});
+
+test('the agent ends the box at its deadline, and fails the call in flight', async () => {
+  const running = box()
+    .exec(['sleep', '100'])
+    .catch((error) => error);
+  await callAgent(box(), { op: 'set_deadline', input: { expires_at_ms: Date.now() + 2000 } });
+  expect(await running).toMatchObject({ code: 'gone' });
+  await expect
+    .poll(() =>
+      box()
+        .info()
+        .then(
+          ({ state }) => state,
+          ({ code }) => code,
+        ),
+    )
+    .toBe('gone');
+});
