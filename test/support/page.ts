@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 
 const PORT = 8123;
 const FOLDER = '/tmp/test-pages';
@@ -55,8 +55,8 @@ export async function showPage(computer, html) {
     const lines = (await computer.files.readText(`${FOLDER}/${name}.reports`)).split('\n');
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   };
-  await expect.poll(async () => (await all()).some((value) => value?.origin)).toBe(true);
-  const { origin } = (await all()).find((value) => value?.origin);
+  // expect.poll works only inside a test, and a hook may show a page too.
+  const { origin } = await vi.waitUntil(async () => (await all()).find((value) => value?.origin), 30_000);
   return {
     url,
     at: (x, y) => ({ x: origin.x + x, y: origin.y + y }),
