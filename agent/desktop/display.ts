@@ -68,4 +68,6 @@ export interface Windows {
   routed(): Promise<void>;
   /** Resolves once the focused window has read all input so far, or has closed. */
   consumed(deadline: Deadline): Promise<void>;
+  /** Whether the focused window's program is computing just now. */
+  working(): Promise<boolean>;
 }

@@ -24,7 +24,7 @@ export function course(from: Point, to: Point, { motion, seed }: Motion, screen:
   const random = seeded(seed);
   const bow = (): number => (motion === 'human' ? (random() - 0.5) * 0.6 : 0);
   const bows = [bow(), bow()] as const;
-  return sample(Math.floor(duration_ms / STEP_MS), (time) => {
+  return sample(Math.round(duration_ms / STEP_MS), (time) => {
     // The speed profile of a reaching hand: least jerk.
     const along = time ** 3 * (10 - 15 * time + 6 * time ** 2);
     const aside = 3 * along * (1 - along) * ((1 - along) * bows[0] + along * bows[1]);

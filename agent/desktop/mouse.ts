@@ -13,7 +13,8 @@ import type { Settling } from './settling.ts';
 
 const INSTANT: Motion = { motion: 'instant', seed: 0 };
 /** The longest that a drag waits for the window at one point. */
-const DRAG_WAIT_MS = 250;
+const DRAG_WAIT_MS = 1000;
+const RESTING_FRAMES = 3;
 
 /** Pointer gestures. Each checks all of its input before anything moves. */
 export class Mouse {
@@ -148,18 +149,29 @@ export class Mouse {
     const origin = await deadline.race(pointer.position());
     const points = dragCourse(origin, through, motion, size);
     const start = points.findIndex((point) => distance(origin, point) >= DRAG_THRESHOLD_PX - 1);
+    // A window that misses one wait is not waited for again, or a long path would crawl.
     let answering = true;
     for (const [index, point] of points.entries()) {
       this.#step(point);
-      if (index === start || index >= points.length - 2) {
-        await this.#settling.reaction(deadline, DRAG_WAIT_MS);
-        continue;
-      }
+      const decisive = index === start || index >= points.length - 2;
       // A window merges the motions that it has not read yet, which would cut a path's corners.
-      [answering] = await Promise.all([
-        answering && endsWithin(DRAG_WAIT_MS, deadline, (cap) => windows.consumed(cap)),
+      const wait = (cap: Deadline): Promise<void> =>
+        decisive ? this.#untilDone(cap) : windows.consumed(cap);
+      const [answered]: [boolean, unknown] = await Promise.all([
+        (answering || decisive) && endsWithin(DRAG_WAIT_MS, deadline, wait),
         deadline.pass(STEP_MS),
       ]);
+      if (!decisive) answering = answered;
+    }
+  }
+
+  /** A page handles motion once a frame, so a program is done when it rests for a few frames running. */
+  async #untilDone(deadline: Deadline): Promise<void> {
+    const { windows } = this.#display;
+    await windows.consumed(deadline);
+    for (let rests = 0; rests < RESTING_FRAMES; ) {
+      await deadline.pass(STEP_MS);
+      rests = (await windows.working()) ? 0 : rests + 1;
     }
   }
 

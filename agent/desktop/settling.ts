@@ -49,7 +49,7 @@ export class Settling {
   async settle(deadline: Deadline, within_ms = SETTLE_WITHIN_MS): Promise<Settled> {
     const unshown = this.#unshown;
     if (!unshown) return { settled: true };
-    unshown.settled ??= await this.reaction(deadline, within_ms);
+    unshown.settled ??= await this.#reaction(deadline, within_ms);
     const { settled, changed } = unshown;
     return changed ? { settled, changed } : { settled };
   }
@@ -62,19 +62,21 @@ export class Settling {
   }
 
   /** Whether the focused window read its input and the screen came to rest in the time given. */
-  reaction(deadline: Deadline, within_ms: number): Promise<boolean> {
+  #reaction(deadline: Deadline, within_ms: number): Promise<boolean> {
+    const { windows } = this.#display;
     return endsWithin(within_ms, deadline, async (cap) => {
       const asked_ms = performance.now();
-      await this.#display.windows.consumed(cap);
+      await windows.consumed(cap);
       const answered_ms = performance.now();
-      const read_ms = answered_ms - asked_ms > PROMPT_MS ? answered_ms : 0;
+      let expected_ms = answered_ms - asked_ms > PROMPT_MS ? answered_ms + REACTION_MS : 0;
       const left_ms = (): number =>
-        Math.max(Math.max(read_ms, this.#input_ms) + REACTION_MS, this.#motion_ms + QUIET_MS) -
-        performance.now();
+        Math.max(expected_ms, this.#input_ms + REACTION_MS, this.#motion_ms + QUIET_MS) - performance.now();
       while (left_ms() > 0) {
-        await this.#pass(left_ms(), cap);
-        // A window that is busy or starved is quiet too, so it has to answer again.
-        if (left_ms() <= 0) await this.#display.windows.consumed(cap);
+        await this.#pass(Math.min(left_ms(), QUIET_MS / 2), cap);
+        // A program that is slow, or short of CPU, is quiet too. Work that draws nothing only uses up the cap.
+        const deciding = left_ms() <= QUIET_MS / 2 && cap.remaining_ms > 2 * QUIET_MS;
+        if (deciding && (await windows.working())) expected_ms = performance.now() + QUIET_MS;
+        if (left_ms() <= 0) await windows.consumed(cap);
       }
     });
   }

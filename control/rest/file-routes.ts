@@ -53,9 +53,11 @@ export const fileRoutes = [
     summary: 'Stream a file of any size into the box, whole or not at all.',
     query: AtPath,
     body: 'bytes',
-    // The request must outlive a refusal, or the refusal could not be sent.
-    answer: ({ query, request, invoke }) =>
-      invoke(query, { body: request.raw.iterator({ destroyOnReturn: false }) }),
+    // After a refusal the rest of the body is discarded, so that the client gets to read the refusal.
+    answer: ({ query, request: { raw }, invoke }) =>
+      invoke(query, { body: raw.iterator({ destroyOnReturn: false }) }).finally(() =>
+        raw.on('data', () => {}),
+      ),
   }),
   route({ method: 'GET', url: `${BOX}/files/list`, op: 'list_files', query: AtPath }),
   route({ method: 'POST', url: `${BOX}/files/grep`, op: 'grep', body: 'input' }),

@@ -7,6 +7,14 @@ export interface Key {
   shifted: boolean;
 }
 
+/** Keys for a run of symbols. The keymap changes only when `apply` is called. */
+export interface Plan {
+  keys: Key[];
+  /** Applying it takes a borrowed symbol off the keymap. */
+  evicts: boolean;
+  apply(): void;
+}
+
 const NO_SYMBOL = 0;
 
 /**
@@ -15,8 +23,10 @@ const NO_SYMBOL = 0;
  */
 export class Keymap {
   readonly #x: Connection;
+  /** The symbols of each keycode, as the server lists them. */
+  #rows = new Map<number, Keysym[]>();
   #keys = new Map<Keysym, Key>();
-  /** Empty and borrowed keycodes with their symbols, the longest unused first. */
+  /** Empty and borrowed keycodes with their symbols, the longest unchanged first. */
   #spare = new Map<number, Keysym>();
 
   constructor(x: Connection) {
@@ -26,26 +36,21 @@ export class Keymap {
   /** Reads the keymap anew, since a viewer or a command in the box may have changed it. */
   async load(): Promise<void> {
     const x = this.#x;
-    const { min_keycode, max_keycode } = x.setup;
+    // The lowest keycode is spare too, but a change that spans it would span the whole main block.
+    const first = x.setup.min_keycode + 1;
     const [rows, borrowed] = await Promise.all([
-      x.ask<number[][]>((reply) =>
-        x.client.GetKeyboardMapping(min_keycode, max_keycode - min_keycode + 1, reply),
+      x.ask<Keysym[][]>((reply) =>
+        x.client.GetKeyboardMapping(first, x.setup.max_keycode - first + 1, reply),
       ),
       x.numbers(x.root, x.atoms._HOLM_BORROWED_KEYS),
     ]);
-    this.#keys = new Map();
-    const spare = new Map<number, Keysym>();
-    for (const [index, row] of rows.entries()) {
-      const keycode = min_keycode + index;
-      const [plain = NO_SYMBOL, shifted = NO_SYMBOL] = row;
-      const ours = borrowed.includes(keycode) && plain === shifted;
-      if (ours || row.every((keysym) => keysym === NO_SYMBOL)) spare.set(keycode, plain);
-      // The lowest keycode wins, which prefers the main block to the keypad and the extra keys.
-      if (!this.#keys.has(plain)) this.#keys.set(plain, { keycode, shifted: false });
-      if (!this.#keys.has(shifted)) this.#keys.set(shifted, { keycode, shifted: true });
-    }
+    this.#rows = new Map(rows.map((row, index) => [first + index, row]));
     const order = [...this.#spare.keys()];
-    this.#spare = new Map([...spare].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b)));
+    const spare = [...this.#rows]
+      .filter(([keycode, row]) => (borrowed.includes(keycode) ? row[0] === row[1] : !row.some(Boolean)))
+      .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+    this.#spare = new Map(spare.map(([keycode, [keysym = NO_SYMBOL]]) => [keycode, keysym]));
+    this.#index();
   }
 
   find(keysym: Keysym): Key | undefined {
@@ -56,64 +61,68 @@ export class Keymap {
     return this.#spare.has(keycode);
   }
 
-  /**
-   * Finds keys for as many symbols from the start as can be on the keymap together. The keymap
-   * changes only when `apply` is called; `evicts` says that a symbol then leaves it.
-   */
-  plan(keysyms: readonly Keysym[], down: Iterable<number>): { keys: Key[]; evicts: boolean; apply(): void } {
+  /** Plans as many symbols from the start as can be on the keymap together. Keys that are down stay as they are. */
+  plan(keysyms: readonly Keysym[], down: Iterable<number>): Plan {
     const taken = new Set(down);
-    const loans = new Map<Keysym, Key>();
+    const loans = new Map<number, Keysym>();
     const keys: Key[] = [];
-    let evicts = false;
     for (const keysym of keysyms) {
-      let key = loans.get(keysym) ?? this.#keys.get(keysym);
-      const lent_away =
-        key && !loans.has(keysym) && [...loans.values()].some((loan) => loan.keycode === key?.keycode);
-      if (!key || lent_away) {
-        const free = [...this.#spare].find(([keycode]) => !taken.has(keycode));
-        if (!free) break;
-        evicts ||= free[1] !== NO_SYMBOL;
-        key = { keycode: free[0], shifted: false };
-        loans.set(keysym, key);
+      let key = this.#keys.get(keysym);
+      if (!key || loans.has(key.keycode)) {
+        const keycode =
+          [...loans].find(([, lent]) => lent === keysym)?.[0] ??
+          [...this.#spare.keys()].find((spare) => !taken.has(spare));
+        if (keycode === undefined) break;
+        loans.set(keycode, keysym);
+        key = { keycode, shifted: false };
       }
       taken.add(key.keycode);
       keys.push(key);
     }
-    if (keys.length > 0) return { keys, evicts, apply: () => this.#lend(loans) };
-    throw new HolmError(
-      'failed',
-      'The keymap has no free key for a character that it lacks. Release held keys, or paste the text.',
-    );
+    if (keys.length === 0) {
+      throw new HolmError(
+        'failed',
+        'The keymap has no free key for a character that it lacks. Release held keys, or paste the text.',
+      );
+    }
+    const evicts = [...loans.keys()].some((keycode) => this.#spare.get(keycode) !== NO_SYMBOL);
+    return { keys, evicts, apply: () => this.#assign(loans) };
   }
 
   /** Empties every borrowed keycode. */
   restore(): void {
-    for (const [keycode, keysym] of [...this.#spare])
-      if (keysym !== NO_SYMBOL) this.#assign(keycode, NO_SYMBOL);
-    this.#record([]);
+    this.#assign(new Map(this.#borrowed().map((keycode) => [keycode, NO_SYMBOL])));
   }
 
-  #lend(loans: ReadonlyMap<Keysym, Key>): void {
-    if (loans.size === 0) return;
-    const borrowed = [...this.#spare]
-      .filter(([, keysym]) => keysym !== NO_SYMBOL)
-      .map(([keycode]) => keycode);
-    this.#record([...new Set([...borrowed, ...[...loans.values()].map(({ keycode }) => keycode)])]);
-    for (const [keysym, { keycode }] of loans) this.#assign(keycode, keysym);
+  #borrowed(): number[] {
+    return [...this.#spare.keys()].filter((keycode) => this.#spare.get(keycode) !== NO_SYMBOL);
   }
 
-  #assign(keycode: number, keysym: Keysym): void {
-    const old = this.#spare.get(keycode) ?? NO_SYMBOL;
-    if (this.#keys.get(old)?.keycode === keycode) this.#keys.delete(old);
-    this.#keys.set(keysym, { keycode, shifted: false });
-    this.#spare.delete(keycode);
-    this.#spare.set(keycode, keysym);
-    // In both columns, or the server would take a capital for a letter key and make it small.
-    this.#x.client.ChangeKeyboardMapping(keycode, 2, [keysym, keysym]);
-  }
-
-  #record(keycodes: number[]): void {
+  /** Every program reloads the keymap after each request, so one request spans all the changes. */
+  #assign(changes: ReadonlyMap<number, Keysym>): void {
+    if (changes.size === 0) return;
+    for (const [keycode, keysym] of changes) {
+      this.#spare.delete(keycode);
+      this.#spare.set(keycode, keysym);
+      // In both columns, or the server would take a capital for a letter key and make it small.
+      const row = this.#rows.get(keycode)?.map((_, column) => (column < 2 ? keysym : NO_SYMBOL));
+      this.#rows.set(keycode, row ?? []);
+    }
+    this.#index();
+    const [first, last] = [Math.min(...changes.keys()), Math.max(...changes.keys())];
+    const rows = [...this.#rows].filter(([keycode]) => keycode >= first && keycode <= last);
+    const keysyms = rows.flatMap(([, row]) => row);
     const { client, root, atoms } = this.#x;
-    client.ChangeProperty(REPLACE, root, atoms._HOLM_BORROWED_KEYS, atoms.CARDINAL, 32, keycodes);
+    client.ChangeProperty(REPLACE, root, atoms._HOLM_BORROWED_KEYS, atoms.CARDINAL, 32, this.#borrowed());
+    client.ChangeKeyboardMapping(first, keysyms.length / rows.length, keysyms);
+  }
+
+  /** The lowest keycode wins, which prefers the main block to the keypad and the extra keys. */
+  #index(): void {
+    this.#keys = new Map();
+    for (const [keycode, [plain = NO_SYMBOL, shifted = NO_SYMBOL]] of this.#rows) {
+      if (!this.#keys.has(plain)) this.#keys.set(plain, { keycode, shifted: false });
+      if (!this.#keys.has(shifted)) this.#keys.set(shifted, { keycode, shifted: true });
+    }
   }
 }

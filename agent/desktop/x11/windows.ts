@@ -2,6 +2,7 @@ import x11, { type Extensions } from 'x11';
 import { Deadline } from '../../../shared/deadline.ts';
 import type { Rect } from '../../../shared/ops/screen.ts';
 import type { Windows } from '../display.ts';
+import { isWorking } from '../working.ts';
 import { type Connection, isWindowGone, NONE } from './connection.ts';
 import { untilIdle } from './idle.ts';
 
@@ -87,13 +88,23 @@ export class X11Windows implements Windows {
         x.watch(window, x11.eventMask.StructureNotify);
         const protocols = await x.numbers(window, x.atoms.WM_PROTOCOLS);
         if (protocols.includes(x.atoms._NET_WM_PING)) return this.#ping(window, deadline);
-        const [id] = await x.ask<{ value: number[] }[]>((reply) =>
-          this.#res.QueryClientIds([{ client: window, mask: CLIENT_PID }], reply),
-        );
-        const pid = id?.value[0];
+        const pid = await this.#pidOf(window);
         if (pid) await untilIdle(pid, () => x.flush(), deadline);
       }),
     );
+  }
+
+  async working(): Promise<boolean> {
+    const window = await unlessGone(() => this.#focusedWindow());
+    const pid = window && (await this.#pidOf(window));
+    return pid ? isWorking(pid) : false;
+  }
+
+  async #pidOf(window: number): Promise<number | undefined> {
+    const [id] = await this.#x.ask<{ value: number[] }[]>((reply) =>
+      this.#res.QueryClientIds([{ client: window, mask: CLIENT_PID }], reply),
+    );
+    return id?.value[0];
   }
 
   /** A window answers a ping when its event loop reaches it, which is after all earlier input. */

@@ -1,0 +1,96 @@
+import { request } from 'node:http';
+import { json } from 'node:stream/consumers';
+import type { Point } from '../../index.ts';
+import type { Rig } from './rig.ts';
+
+export interface Sample {
+  ms: number;
+  bytes?: number;
+}
+
+/** Does the work once, checks its effect, and says what the work alone took. */
+export type Trial = (rig: Rig) => Promise<Sample>;
+
+export interface Row {
+  work: string;
+  /** Ways to do it with holm, and with other tools. Each of the first is compared with each of the second. */
+  holm: Record<string, Trial>;
+  peers: Record<string, Trial>;
+}
+
+const SCROT_FILE = '/tmp/scrot.png';
+
+async function timed<T>(work: () => Promise<T>): Promise<{ ms: number; value: T }> {
+  const start_ms = performance.now();
+  const value = await work();
+  return { ms: performance.now() - start_ms, value };
+}
+
+function rest(url: string, body?: object): Promise<unknown> {
+  const options = body ? { method: 'POST', headers: { 'content-type': 'application/json' } } : {};
+  return new Promise((resolve, reject) => {
+    request(url, options, (reply) => resolve(json(reply)))
+      .on('error', reject)
+      .end(body && JSON.stringify(body));
+  });
+}
+
+function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial {
+  return async (rig) => {
+    const ms = await click(rig, rig.nextClick());
+    await rig.rest();
+    rig.verify((await rig.computer.screenshot()).png);
+    return { ms };
+  };
+}
+
+function xdotool(...options: string[]): Trial {
+  return clicking((rig, { x, y }) =>
+    rig.timeInBox(['xdotool', 'mousemove', '--sync', `${x}`, `${y}`, 'click', ...options, '1']),
+  );
+}
+
+function screenshots(work: string, change?: 'text' | 'marker'): Row {
+  const capturing =
+    (capture: (rig: Rig) => Promise<{ ms: number; value: Uint8Array }>): Trial =>
+    async (rig) => {
+      // The change is measured from the last frame that holm took.
+      await rig.computer.screenshot();
+      await (change ? rig.change(change) : rig.rest());
+      const { ms, value: png } = await capture(rig);
+      rig.verify(png);
+      return { ms, bytes: png.length };
+    };
+  return {
+    work,
+    holm: {
+      library: capturing(({ computer }) => timed(async () => (await computer.screenshot()).png)),
+      REST: capturing(({ screen_url }) =>
+        timed(async () => Buffer.from(Object(await rest(`${screen_url}/frame`)).png_base64, 'base64')),
+      ),
+    },
+    peers: {
+      scrot: capturing(async (rig) => ({
+        ms: await rig.timeInBox(['scrot', '--overwrite', SCROT_FILE]),
+        value: await rig.computer.files.read(SCROT_FILE),
+      })),
+    },
+  };
+}
+
+export const ROWS: Row[] = [
+  {
+    work: 'Click',
+    holm: {
+      library: clicking(async ({ computer }, at) => (await timed(() => computer.click(at))).ms),
+      REST: clicking(async ({ screen_url }, at) => {
+        const batch = { actions: [{ type: 'click', at }] };
+        return (await timed(() => rest(`${screen_url}/actions`, batch))).ms;
+      }),
+    },
+    peers: { xdotool: xdotool(), 'xdotool --delay 0': xdotool('--delay', '0') },
+  },
+  screenshots('Screenshot, all changed', 'text'),
+  screenshots('Screenshot, a small change', 'marker'),
+  screenshots('Screenshot, no change'),
+];
