@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Sizes that more than one process enforces. docs/limits.md lists them with all the others. */
+/** Sizes that more than one process enforces. The manual gives each on the page of its subject. */
 export const LIMITS = {
   /** One message on a link, and one request body. */
   message_bytes: 128 * MIB,

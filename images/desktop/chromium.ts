@@ -10,6 +10,8 @@ const FEATURES_OFF = [
   'PreconnectToSearch',
   'AimEnabled',
   'AimServerEligibilityEnabled',
+  // With this, the screen goes on showing the last page while input goes to the next.
+  'PaintHolding',
 ];
 
 /** No prompts, and no requests but those that a page makes. */
@@ -21,6 +23,8 @@ const FLAGS = [
   '--hide-crash-restore-bubble',
   '--disable-search-engine-choice-screen',
   '--disable-gpu',
+  // Otherwise a new page drops its input until it has painted some text.
+  '--allow-pre-commit-input',
   // An animated scroll only delays the moment when the screen is still.
   '--disable-smooth-scrolling',
   '--disable-background-networking',

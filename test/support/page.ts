@@ -22,8 +22,7 @@ require('http').createServer((request, response) => {
 `;
 
 // Runs in the page. Reports go out one at a time, so that they arrive in order.
-// Chromium drops input to a new page until it has painted some text, hence the full stop.
-const PRELUDE = `<!doctype html><body style="margin:0"><i style="position:fixed;right:0;bottom:0">.</i><script>
+const PRELUDE = `<!doctype html><body style="margin:0"><script>
 let sending = Promise.resolve();
 function report(value) {
   const body = JSON.stringify(value);
