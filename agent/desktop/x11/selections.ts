@@ -103,15 +103,22 @@ export class X11Selections implements Selections {
   async #serve(request: SelectionRequest): Promise<void> {
     const x = this.#x;
     const { atoms } = x;
-    const { requestor, target } = request;
+    const { time, requestor, selection, target } = request;
     // Very old programs name no property.
     const property = request.property || target;
     const put = (type: number, data: Buffer | number[]): void =>
       x.client.ChangeProperty(REPLACE, requestor, property, type, Array.isArray(data) ? 32 : 8, data);
     const notify = (filled: number): void =>
-      x.client.SendEvent(requestor, 0, 0, { ...request, name: 'SelectionNotify', property: filled });
+      x.client.SendEvent(requestor, 0, 0, {
+        name: 'SelectionNotify',
+        time,
+        requestor,
+        selection,
+        target,
+        property: filled,
+      });
 
-    const text = this.#owned.get(request.selection);
+    const text = this.#owned.get(selection);
     const forms = [atoms.UTF8_STRING, atoms['text/plain;charset=utf-8'], atoms.TEXT, atoms.STRING];
     if (target === atoms.TARGETS) {
       put(atoms.ATOM, [atoms.TARGETS, ...forms]);

@@ -28,7 +28,7 @@ declare module 'x11' {
     | { name: 'DestroyNotify'; wid: number }
     | { name: 'PropertyNotify'; wid: number; atom: number; state: number }
     // XFIXES gives its own event this name too. That one has no requestor.
-    | { name: 'SelectionNotify'; selection: number; requestor?: number; target?: number; property?: number };
+    | ({ name: 'SelectionNotify'; selection: number } & Partial<Omit<SelectionRequest, 'name'>>);
 
   export interface Extensions {
     xtest: {

@@ -44,8 +44,8 @@ test('megabytes go both ways', async () => {
   const page = await showPage(
     box(),
     `<textarea autofocus></textarea><script>let text;
-    onpaste = (event) => { event.preventDefault(); text = event.clipboardData.getData('text'); report(text.length); };
-    oncopy = (event) => { event.preventDefault(); event.clipboardData.setData('text/plain', text + '!'); report('copied'); };</script>`,
+    document.onpaste = (event) => { event.preventDefault(); text = event.clipboardData.getData('text'); report(text.length); };
+    document.oncopy = (event) => { event.preventDefault(); event.clipboardData.setData('text/plain', text + '!'); report('copied'); };</script>`,
   );
   const text = Array.from({ length: 300_000 }, (_, index) => `${index}世😀`).join('');
   await box().setClipboard(text);
