@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { openControl } from './control/embed.ts';
 import type { Call, Transport } from './shared/call.ts';
 import { HolmError } from './shared/errors.ts';
@@ -90,7 +91,15 @@ export class Computer extends OpenBox implements AsyncDisposable {
 
 async function connect(options: ServerOptions): Promise<Transport> {
   const { server = process.env.HOLM_SERVER_URL, token = process.env.HOLM_SERVER_TOKEN } = options;
-  return server ? new HttpTransport(server, token) : openControl();
+  const transport = server ? new HttpTransport(server, token) : await openControl();
+  return {
+    invoke(call) {
+      // One signal may cancel any number of calls at once, which Node would report as a leak.
+      if (call.signal) setMaxListeners(Number.POSITIVE_INFINITY, call.signal);
+      return transport.invoke(call);
+    },
+    close: () => transport.close(),
+  };
 }
 
 async function once<Name extends OpName>(options: ServerOptions, call: Call<Name>): Promise<Output<Name>> {

@@ -1,4 +1,4 @@
-import { createPublicKey, type KeyObject } from 'node:crypto';
+import { createPublicKey, type KeyObject, subtle } from 'node:crypto';
 import { SignJWT } from 'jose/jwt/sign';
 import { jwtVerify } from 'jose/jwt/verify';
 import { errnoOf, HolmError } from '../errors.ts';
@@ -6,6 +6,8 @@ import { errnoOf, HolmError } from '../errors.ts';
 const AUDIENCE = 'holm-agent';
 // A box's clock may differ a little from its server's.
 const LEEWAY_SECS = 5;
+
+spendEd25519Warning();
 
 /** What a token opens: one scope of one box. The scope `link` is for the control plane's calls. */
 export interface Grant {
@@ -43,4 +45,15 @@ export async function checkToken(
   if (payload.sub !== needed.box) throw refuse(403, 'The token is for another box.');
   if (payload.scope !== needed.scope)
     throw refuse(403, `The token does not have the scope "${needed.scope}".`);
+}
+
+/**
+ * Debian 13's Node, 20.19.2, warns at the first use of Ed25519 that it is experimental.
+ * So the first use is made here, unheard. The warning is synchronous, and no other can be lost with it.
+ */
+function spendEd25519Warning(): void {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  subtle.importKey('raw', new Uint8Array(32), 'Ed25519', false, ['verify']).catch(() => {});
+  process.emitWarning = emitWarning;
 }

@@ -59,6 +59,10 @@ describe.each(RUNTIMES)('%s', (name) => {
       expect(await box.sh('find /opt/holm /usr/bin /etc -maxdepth 1 -writable ! -type l')).toBe('');
     });
 
+    test("logs none of Node's warnings", async () => {
+      expect(await runtime.logs(box.id)).not.toMatch(/\(node:\d+\)/);
+    });
+
     test("holds nothing of the host's environment", async () => {
       expect(await box.sh('cat /proc/1/environ; env')).not.toContain('host-secret');
     });

@@ -117,17 +117,24 @@ describe.each(['in this process', 'over HTTP'])('%s', (way) => {
 });
 
 test.each(RUNTIMES)(
-  'a program that imports the package and never disconnects still exits, on %s',
+  'a program that imports the package hears no warning, and exits without disconnecting, on %s',
   async (runtime) => {
     const program = `
     import { Computer } from 'holm';
     const computer = await Computer.launch({ spec: { policy: { network: false } }, placement: { runtime: '${runtime}' } });
     await computer.click({ x: 500, y: 500 });
+    const { signal } = new AbortController();
+    await Promise.all(Array.from({ length: 12 }, () => computer.cursor({ signal })));
     console.log(computer.id);`;
-    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program]);
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, [
+      '--input-type=module',
+      '-e',
+      program,
+    ]);
     await using computer = await Computer.attach(stdout.trim(), { server: null });
     expect(await computer.cursor()).toEqual({ x: 500, y: 500 });
     await computer.remove();
+    expect(stderr).not.toMatch(/\(node:\d+\)/);
   },
 );
 
