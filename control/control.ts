@@ -1,5 +1,5 @@
 import type { Call, RawCall, Transport } from '../shared/call.ts';
-import { Deadline } from '../shared/deadline.ts';
+import { Deadline, untilAborted } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
 import { LIMITS } from '../shared/limits.ts';
 import { controlOps } from '../shared/ops/boxes.ts';
@@ -39,7 +39,10 @@ export class Control implements Transport {
     const input = parse(declared.input, call.input ?? {}, op);
     if (!Number.isInteger(screen) || screen < 0)
       throw new HolmError('bad_request', 'A screen is a whole number from 0.');
-    const id = declared.target === 'server' ? '' : await this.fleet.directory.idOf(call.box);
+    const id =
+      declared.target === 'server'
+        ? ''
+        : await untilAborted(this.fleet.directory.idOf(call.box), call.signal);
 
     const run = (): Promise<unknown> => this.#run({ ...call, op, input, screen }, declared, id);
     if (key === undefined || !acts(declared)) return run();

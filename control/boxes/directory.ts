@@ -19,6 +19,9 @@ export interface UnreachableBox extends KnownBox {
   reason: string;
 }
 
+/** The runtimes that could not be asked. With no record of a box, there is no telling that it is not on one. */
+type Silences = { entry: Entry; error: unknown }[];
+
 /**
  * Finds boxes. It asks the runtimes, because other processes open, pause and remove boxes too, and it
  * takes in every box that carries this server's key. The store adds what no runtime can say: where a box
@@ -41,7 +44,8 @@ export class Directory {
     const digits = PREFIX.exec(written)?.[1];
     if (!digits) throw noSuchBox(JSON.stringify(name.slice(0, 80)));
 
-    await this.survey();
+    const silent: Silences = [];
+    await this.survey(this.registry.entries, silent);
     const matching = (await this.store.listBoxes()).filter(({ record }) =>
       record.id.startsWith(`box_${digits}`),
     );
@@ -49,7 +53,7 @@ export class Directory {
     const [first, ...others] = (living.length > 0 ? living : matching.slice(-1)).map(
       ({ record }) => record.id,
     );
-    if (!first) throw noSuchBox(`"${written}"`);
+    if (!first) throw noSuchBox(`"${written}"`, silent);
     if (others.length === 0) return first;
     const some = [first, ...others].slice(0, 5).join(', ');
     throw new HolmError(
@@ -89,8 +93,11 @@ export class Directory {
     throw new HolmError('denied', `Box ${id} is ${box.state}. Resume it first: holm resume ${id}`);
   }
 
-  /** Every box and all remains on these runtimes. */
-  async survey(entries = this.registry.entries): Promise<(FoundBox | UnreachableBox)[]> {
+  /** Every box and all remains on these runtimes. Those that do not answer are added to `silent`. */
+  async survey(
+    entries = this.registry.entries,
+    silent: Silences = [],
+  ): Promise<(FoundBox | UnreachableBox)[]> {
     const known = (await this.store.listBoxes()).filter((box) => !box.gone);
     const surveys = entries.map(async (entry) => {
       const expected = known.filter((box) => box.record.runtime === entry.name);
@@ -98,6 +105,7 @@ export class Directory {
       try {
         sightings = await entry.runtime.list();
       } catch (error) {
+        silent.push({ entry, error });
         return expected.map((box) => this.#unreachable(box, error));
       }
       const found = await Promise.all(sightings.map((seen) => this.#takeIn(entry, seen)));
@@ -120,14 +128,15 @@ export class Directory {
   }
 
   async #search(id: string): Promise<FoundBox> {
+    const silent: Silences = [];
     const searches = this.registry.entries.map(async (entry) => {
-      const seen = await entry.runtime.find(id);
+      const seen = await entry.runtime.find(id).catch((error) => void silent.push({ entry, error }));
       const found = seen && (await this.#takeIn(entry, seen));
       if (found) return found;
       throw seen && seen.labels.key !== this.key_id ? new OtherKey(id) : noSuchBox(id);
     });
     return Promise.any(searches).catch(({ errors }: AggregateError) => {
-      throw errors.find((error) => error instanceof OtherKey) ?? noSuchBox(id);
+      throw errors.find((error) => error instanceof OtherKey) ?? noSuchBox(id, silent);
     });
   }
 
@@ -166,9 +175,12 @@ class OtherKey extends HolmError {
   }
 }
 
-function noSuchBox(name: string): HolmError {
+function noSuchBox(name: string, silent: Silences = []): HolmError {
+  const doubts = silent.map(
+    ({ entry, error }) => `\nIf it was on ${entry.name}, it may still be there. ${messageOf(error)}`,
+  );
   return new HolmError(
     'not_found',
-    `There is no box ${name}: it may have been removed, or have expired. \`holm ls\` lists the boxes.`,
+    `There is no box ${name}: it may have been removed, or have expired. \`holm ls\` lists the boxes.${doubts.join('')}`,
   );
 }

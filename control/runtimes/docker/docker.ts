@@ -15,7 +15,8 @@ import { ExecStream, frameReader } from './exec-stream.ts';
 import { type BuildSettings, ImageBuild } from './image.ts';
 import { checkNeeds } from './needs.ts';
 
-const HEALTH_WITHIN_MS = 10_000;
+/** For questions that change nothing. An engine that is stuck accepts them, and never answers. */
+const ANSWER_WITHIN_MS = 10_000;
 
 /** It ends when either side does, so it outlives neither the caller nor the agent. */
 const RELAY = ['socat', '-b', '262144', '-t', '0.05', 'STDIO', `TCP:127.0.0.1:${AGENT_PORT},nodelay`];
@@ -57,7 +58,7 @@ class DockerRuntime implements Runtime {
   constructor(private readonly settings: DockerSettings) {}
 
   async health(): Promise<Health> {
-    using deadline = new Deadline(HEALTH_WITHIN_MS, 'Asking Docker for its version');
+    using deadline = new Deadline(ANSWER_WITHIN_MS, 'Asking Docker for its version');
     try {
       const { Version, Os, Arch } = await deadline.race(
         this.#engine.ask('give its version', (docker) => {
@@ -180,7 +181,8 @@ class DockerRuntime implements Runtime {
 
   #rows(label: string): Promise<ContainerInfo[]> {
     return this.#engine.ask('list its containers', (docker) => {
-      return docker.listContainers({ all: true, filters: { label: [label] } });
+      const abortSignal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+      return docker.listContainers({ all: true, filters: { label: [label] }, abortSignal });
     });
   }
 
