@@ -1,10 +1,23 @@
 import type { Deadline } from '../../shared/deadline.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
+import { endsWithin } from './cap.ts';
 import type { Clipboard } from './clipboard.ts';
 import type { Display } from './display.ts';
 import { Holds, type HoldTerm } from './holds.ts';
 import type { Input } from './input.ts';
 import { type Keysym, parseChord, parseKey, parseModifiers, parseText, unshifted } from './keys.ts';
+import { untilResting } from './rest.ts';
+
+/**
+ * Shortcuts that move the focus from a page to the browser's own controls. The page gets them first and may
+ * keep them, and until it has answered, the keys that follow go to the page too.
+ */
+const FOCUS_SHORTCUTS = 'ctrl+l alt+d ctrl+k ctrl+e F6 ctrl+f ctrl+g F3 ctrl+d alt+e alt+f F10'.split(' ');
+const FOCUS_WITHIN_MS = 2000;
+
+function movesFocus(keysyms: readonly Keysym[]): boolean {
+  return FOCUS_SHORTCUTS.some((shortcut) => parseChord(shortcut).every((key) => keysyms.includes(key)));
+}
 
 /** Typing and key presses. Each checks all of its input before any key goes down. */
 export class Keyboard {
@@ -40,6 +53,8 @@ export class Keyboard {
         for (const keysyms of chords) {
           this.#clipboard.noteChord([...modifiers, ...keysyms]);
           await this.#tap(keysyms, deadline);
+          if (movesFocus([...modifiers, ...keysyms]))
+            await endsWithin(FOCUS_WITHIN_MS, deadline, (cap) => untilResting(this.#display.windows, cap));
         }
       }),
     );

@@ -5,7 +5,7 @@ import { endsWithin } from '../cap.ts';
 import type { KeyboardDevice, Windows } from '../display.ts';
 import { isModifier, type Keysym, SHIFT } from '../keys.ts';
 import type { Connection } from './connection.ts';
-import { type Key, Keymap } from './keymap.ts';
+import { type Key, Keymap, type Plan } from './keymap.ts';
 
 /** How far typing runs ahead of the window, which bounds what still arrives after a cancellation. */
 const KEYS_AHEAD = 256;
@@ -15,7 +15,9 @@ const CAPS_LOCK = 0x02;
 
 /**
  * XTEST keys. A window looks a keycode up in the keymap when it reads the event, not when the key was
- * pressed, so a borrowed keycode gets a new symbol only after the window has read the old one.
+ * pressed, so a borrowed keycode gets a new symbol only after the window has read the old one. It is
+ * pressed only after the window has heard of the change: Chromium reads keys on one connection and
+ * the keymap on another, GTK's, so keys can overtake the news.
  */
 export class X11Keyboard implements KeyboardDevice {
   readonly #x: Connection;
@@ -36,10 +38,9 @@ export class X11Keyboard implements KeyboardDevice {
 
   async press(keysym: Keysym, deadline: Deadline): Promise<() => void> {
     await deadline.race(this.#keymap.load());
-    const { keys, evicts, apply } = this.#keymap.plan([keysym], this.#down.keys());
-    if (evicts) await this.#waitForWindow('The key was not pressed', deadline);
-    apply();
-    const keycodes = keys.flatMap((key) => this.#strike(key, isModifier(keysym)));
+    const plan = this.#keymap.plan([keysym], this.#down.keys());
+    await this.#prepare(plan, plan.evicts, 'The key was not pressed', deadline);
+    const keycodes = plan.keys.flatMap((key) => this.#strike(key, isModifier(keysym)));
     return () => this.#lift(keycodes);
   }
 
@@ -58,13 +59,10 @@ export class X11Keyboard implements KeyboardDevice {
     try {
       let borrowed = false;
       for (let typed = 0; typed < keysyms.length; ) {
-        const { keys, evicts, apply } = this.#keymap.plan(
-          keysyms.slice(typed, typed + KEYS_AHEAD),
-          this.#down.keys(),
-        );
-        if (typed > 0 || evicts)
-          await this.#waitForWindow(`${typed} of ${keysyms.length} characters were sent`, deadline);
-        apply();
+        const plan = this.#keymap.plan(keysyms.slice(typed, typed + KEYS_AHEAD), this.#down.keys());
+        const progress = `${typed} of ${keysyms.length} characters were sent`;
+        await this.#prepare(plan, typed > 0 || plan.evicts, progress, deadline);
+        const { keys } = plan;
         for (const key of keys) this.#lift(this.#strike(key, false));
         typed += keys.length;
         borrowed = keys.some(({ keycode }) => this.#keymap.isSpare(keycode));
@@ -88,6 +86,14 @@ export class X11Keyboard implements KeyboardDevice {
     }
     this.#keymap.restore();
     await x.flush();
+  }
+
+  /** Puts a plan's symbols on the keymap. With `catch_up`, the window first reads the keys before them. */
+  async #prepare(plan: Plan, catch_up: boolean, progress: string, deadline: Deadline): Promise<void> {
+    if (catch_up) await this.#waitForWindow(progress, deadline);
+    if (!plan.borrows) return;
+    plan.apply();
+    await this.#waitForWindow(progress, deadline);
   }
 
   async #waitForWindow(progress: string, deadline: Deadline): Promise<void> {

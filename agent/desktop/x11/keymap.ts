@@ -10,6 +10,8 @@ export interface Key {
 /** Keys for a run of symbols. The keymap changes only when `apply` is called. */
 export interface Plan {
   keys: Key[];
+  /** Applying it changes the keymap. */
+  borrows: boolean;
   /** Applying it takes a borrowed symbol off the keymap. */
   evicts: boolean;
   apply(): void;
@@ -86,7 +88,7 @@ export class Keymap {
       );
     }
     const evicts = [...loans.keys()].some((keycode) => this.#spare.get(keycode) !== NO_SYMBOL);
-    return { keys, evicts, apply: () => this.#assign(loans) };
+    return { keys, borrows: loans.size > 0, evicts, apply: () => this.#assign(loans) };
   }
 
   /** Empties every borrowed keycode. */

@@ -12,8 +12,9 @@ onkeydown = (event) => {
   if (event.key === 'Tab') { event.preventDefault(); field.setRangeText('<tab>', field.value.length, field.value.length, 'end'); }
 };</script>`;
 
+// It leaves ctrl+l to the browser, since the next page is opened with that.
 const KEYS = `<script>onkeydown = onkeyup = (event) => {
-  event.preventDefault();
+  if (event.key !== 'l') event.preventDefault();
   const held = ['ctrl', 'shift', 'alt', 'meta'].filter((name) => event[name + 'Key']);
   if (!event.repeat) report({ type: event.type, key: event.key, held: held.join('+') });
 };</script>`;
@@ -81,8 +82,8 @@ test('text does not depend on Caps Lock, which is left as it was', async () => {
   const page = await showPage(box(), FIELD);
   await box().press('CapsLock');
   await box().type('Mixed éÉ жЖ ');
-  await box().press(['a', 'CapsLock', 'b', 'F9']);
-  await expect.poll(page.reports).toEqual(['Mixed éÉ жЖ Ab']);
+  await box().press(['a', 'CapsLock', 'b', 'ü', 'F9']);
+  await expect.poll(page.reports).toEqual(['Mixed éÉ жЖ Abü']);
 });
 
 test('bad text or a bad key is refused before any key goes down', async () => {
@@ -96,7 +97,7 @@ test('bad text or a bad key is refused before any key goes down', async () => {
 
 test('keys and chords reach the page as what they name', async () => {
   const page = await showPage(box(), KEYS);
-  await box().press(['ArrowLeft', 'pgdn', '.', '`', 'é', 'A', 'Ctrl+B', 'ctrl++']);
+  await box().press(['ArrowLeft', 'pgdn', '.', '`', 'A', 'Ctrl+B', 'ctrl++']);
   await box().press(['up', 'down'], { held: ['shift'] });
   await expect
     .poll(async () => (await seen(page, 'keydown')).filter((key) => !/Shift|Control/.test(key)))
@@ -105,13 +106,23 @@ test('keys and chords reach the page as what they name', async () => {
       'PageDown',
       '.',
       '`',
-      'é',
       'shift A',
       'ctrl b',
       'ctrl+shift +',
       'shift ArrowUp',
       'shift ArrowDown',
     ]);
+});
+
+test('text typed straight after ctrl+l goes to the address bar, even from a slow page', async () => {
+  const slow = `onkeydown="if (event.key === 'l') for (const end = Date.now() + 250; Date.now() < end; );"`;
+  await showPage(box(), `<textarea autofocus ${slow} oncopy="return false"></textarea>`);
+  await box().batch([
+    { type: 'press', chord: 'ctrl+l' },
+    { type: 'type', text: 'all of it' },
+  ]);
+  await box().press(['ctrl+a', 'ctrl+c']);
+  expect(await box().clipboard()).toBe('all of it');
 });
 
 test('a held key applies to all input until it is released', async () => {
