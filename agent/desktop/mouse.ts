@@ -9,12 +9,16 @@ import { Holds, type HoldTerm } from './holds.ts';
 import type { Input } from './input.ts';
 import { parseModifiers } from './keys.ts';
 import { course, DRAG_THRESHOLD_PX, dragCourse, type Motion, STEP_MS } from './motion.ts';
+import { untilResting } from './rest.ts';
 import type { Settling } from './settling.ts';
 
 const INSTANT: Motion = { motion: 'instant', seed: 0 };
 /** The longest that a drag waits for the window at one point. */
 const DRAG_WAIT_MS = 1000;
-const RESTING_FRAMES = 3;
+/** Motions that a drop takes: a page sees `dragenter`, then `dragover`, and only then does its browser agree. */
+const ARRIVALS = 3;
+/** A press this soon after another, and near it, is the second of a double click. It includes a margin. */
+const DOUBLE_CLICK_MS = 550;
 
 /** Pointer gestures. Each checks all of its input before anything moves. */
 export class Mouse {
@@ -22,6 +26,8 @@ export class Mouse {
   readonly #display: Display;
   readonly #input: Input;
   readonly #settling: Settling;
+  /** The latest press. `at` is missing if it was wherever the pointer stood. */
+  #pressed: { at?: Point; time_ms: number; dragged: boolean } | undefined;
 
   constructor(display: Display, input: Input, settling: Settling) {
     this.#display = display;
@@ -51,10 +57,11 @@ export class Mouse {
     const { pointer, windows } = this.#display;
     await this.#input.act(deadline, async () => {
       await this.#goTo(at, motion, deadline);
+      if (this.#pressed?.dragged) await this.#outwaitDoubleClick(at, deadline);
       await this.#input.holding(modifiers, deadline, async () => {
         for (let click = 0; click < times; click++) {
           if (click > 0) await deadline.race(windows.routed());
-          pointer.press(button);
+          this.#press(button, at);
           pointer.release(button);
         }
       });
@@ -67,14 +74,16 @@ export class Mouse {
     this.#requireUp(button);
     await this.#input.act(deadline, async () => {
       await this.#goTo(through[0], motion, deadline);
+      await this.#outwaitDoubleClick(through[0], deadline);
       await this.#input.holding(modifiers, deadline, async () => {
-        this.#display.pointer.press(button);
+        this.#press(button, through[0]);
         try {
           await this.#carry(through.slice(1), motion, deadline);
         } finally {
           this.#display.pointer.release(button);
         }
       });
+      await this.#untilDropped(deadline);
     });
   }
 
@@ -88,7 +97,8 @@ export class Mouse {
       await this.#input.act(deadline, async () => {
         await this.#goTo(at, options, deadline);
         if (this.holds.has(button)) return;
-        pointer.press(button);
+        if (this.#pressed?.dragged) await this.#outwaitDoubleClick(at, deadline);
+        this.#press(button, at);
         this.holds.add(button, button, () => {
           pointer.release(button);
           this.#input.sent();
@@ -106,7 +116,9 @@ export class Mouse {
     requireOnScreen(this.#display.size, [at]);
     return this.#input.act(deadline, async () => {
       await this.#goTo(at, INSTANT, deadline);
-      return this.holds.release(button);
+      const was_down = this.holds.release(button);
+      if (was_down && this.#pressed?.dragged) await this.#untilDropped(deadline);
+      return was_down;
     });
   }
 
@@ -123,6 +135,24 @@ export class Mouse {
   #requireUp(button: Button): void {
     if (!this.holds.has(button)) return;
     throw new HolmError('failed', `The ${button} button is being held down. Release it first.`);
+  }
+
+  #press(button: Button, at: Point | undefined): void {
+    this.#display.pointer.press(button);
+    this.#pressed = { at, time_ms: performance.now(), dragged: false };
+  }
+
+  /** A drag is no half of a double click, which would select text where the caller meant to move something. */
+  async #outwaitDoubleClick(at: Point | undefined, deadline: Deadline): Promise<void> {
+    const last = this.#pressed;
+    if (!last || (at && last.at && distance(at, last.at) > DRAG_THRESHOLD_PX)) return;
+    const left_ms = last.time_ms + DOUBLE_CLICK_MS - performance.now();
+    if (left_ms > 0) await deadline.pass(left_ms);
+  }
+
+  /** Until a drop is over, its source holds on to the pointer and the keyboard, and swallows their input. */
+  async #untilDropped(deadline: Deadline): Promise<void> {
+    await endsWithin(DRAG_WAIT_MS, deadline, (cap) => untilResting(this.#display.windows, cap));
   }
 
   async #goTo(to: Point | undefined, motion: Motion, deadline: Deadline): Promise<void> {
@@ -147,31 +177,23 @@ export class Mouse {
     const { pointer, windows, size } = this.#display;
     await deadline.race(windows.routed());
     const origin = await deadline.race(pointer.position());
-    const points = dragCourse(origin, through, motion, size);
+    const way = dragCourse(origin, through, motion, size);
+    const points = [...way, ...way.slice(-1).flatMap((end) => Array<Point>(ARRIVALS - 1).fill(end))];
+    if (this.#pressed && way.length > 0) this.#pressed.dragged = true;
     const start = points.findIndex((point) => distance(origin, point) >= DRAG_THRESHOLD_PX - 1);
     // A window that misses one wait is not waited for again, or a long path would crawl.
     let answering = true;
     for (const [index, point] of points.entries()) {
       this.#step(point);
-      const decisive = index === start || index >= points.length - 2;
+      const decisive = index === start || index >= points.length - ARRIVALS;
       // A window merges the motions that it has not read yet, which would cut a path's corners.
       const wait = (cap: Deadline): Promise<void> =>
-        decisive ? this.#untilDone(cap) : windows.consumed(cap);
+        decisive ? untilResting(windows, cap) : windows.consumed(cap);
       const [answered]: [boolean, unknown] = await Promise.all([
         (answering || decisive) && endsWithin(DRAG_WAIT_MS, deadline, wait),
         deadline.pass(STEP_MS),
       ]);
       if (!decisive) answering = answered;
-    }
-  }
-
-  /** A page handles motion once a frame, so a program is done when it rests for a few frames running. */
-  async #untilDone(deadline: Deadline): Promise<void> {
-    const { windows } = this.#display;
-    await windows.consumed(deadline);
-    for (let rests = 0; rests < RESTING_FRAMES; ) {
-      await deadline.pass(STEP_MS);
-      rests = (await windows.working()) ? 0 : rests + 1;
     }
   }
 

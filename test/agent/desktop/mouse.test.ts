@@ -4,7 +4,7 @@ import { showPage } from '../../support/page.ts';
 
 const box = sharedBox();
 
-const logging = (...types) => `<body style="height:600px"><script>
+const logging = (...types) => `<script>
 oncontextmenu = (event) => event.preventDefault();
 for (const type of ${JSON.stringify(types)}) addEventListener(type, (event) => {
   event.preventDefault();
@@ -83,6 +83,15 @@ test('a drag starts and drops an HTML5 drag, however it is spelled', async () =>
   await expect.poll(page.reports).toEqual(Array(7).fill('card'));
 });
 
+test('a drag straight after a click is no double click', async () => {
+  const page = await showPage(box(), '<script>onmousedown = (event) => report(event.detail)</script>');
+  const at = page.at(100, 100);
+  await box().click(at);
+  await box().drag(at, page.at(120, 100));
+  await box().click(at);
+  await expect.poll(page.reports).toEqual([1, 1, 1]);
+});
+
 test('a drag moves a slider', async () => {
   const slider =
     '<input type="range" value="0" style="margin:0;width:416px;height:20px;display:block" onchange="report(this.value)">';
@@ -118,7 +127,8 @@ test('a drag that is cancelled lets go of its button and its modifiers', async (
 test('the wheel turns what is under the point', async () => {
   const page = await showPage(
     box(),
-    `<body style="height:5000px"><div id="list" style="width:300px;height:300px;overflow:scroll"><div style="width:5000px;height:5000px"></div></div>
+    `<div id="list" style="width:300px;height:300px;overflow:scroll"><div style="width:5000px;height:5000px"></div></div>
+    <div style="height:5000px"></div>
     <script>list.onscroll = onscroll = () => report([list.scrollLeft, list.scrollTop, scrollY].map(Math.sign))</script>`,
   );
   const latest = async () => (await page.reports()).at(-1);
