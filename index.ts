@@ -12,11 +12,14 @@ export type { Channel, Sink } from './shared/call.ts';
 export { type ErrorCode, HolmError } from './shared/errors.ts';
 export type { Action, Out } from './shared/ops/batch.ts';
 export type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+export type { Changes, Download, Element, ElementResult, Role, Tab } from './shared/ops/page-shapes.ts';
 export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
+export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
 export type { Files } from './shared/sdk/files.ts';
 export type { ExecOptions } from './shared/sdk/open-box.ts';
+export type { Page } from './shared/sdk/page.ts';
 export type { CallOptions, Screen } from './shared/sdk/screen.ts';
 
 export interface ServerOptions extends CallOptions {

@@ -6,13 +6,14 @@ import { type AgentOpName, agentOps, isIn } from '../shared/ops/table.ts';
 import { parse } from '../shared/parse.ts';
 import { Batch, type Perform } from './batch/batch.ts';
 import type { Box } from './box.ts';
+import { browserHandlers } from './browser/handlers.ts';
 import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import type { Screen } from './screens/screen.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
 
-type AnyHandler = (input: unknown, context: CallContext & { desktop?: unknown }) => Promise<unknown>;
+type AnyHandler = (input: unknown, context: CallContext) => Promise<unknown>;
 
 /** A call that has passed the checks, or a step of one. */
 interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> {
@@ -31,6 +32,7 @@ export class Dispatcher {
   constructor(private readonly box: Box) {
     this.#handlers = {
       ...screenHandlers,
+      ...browserHandlers,
       ...fileHandlers,
       ...upkeepHandlers(box),
       batch: (request, { screen: number, deadline }) => {
@@ -91,9 +93,11 @@ export class Dispatcher {
     const handle = this.#handlers[name] as AnyHandler;
     // The queue has a limit of its own, so a call's time starts with its turn.
     using _turn = op.effect === 'input' && !in_batch ? await screen.lock.acquire(signal) : undefined;
+    if (op.effect === 'page' && !in_batch) await screen.lock.pass(signal);
     using deadline = new Deadline(op.within_ms?.(input) ?? DEFAULT_WITHIN_MS, `The ${name} call`, signal);
     const session = op.target === 'screen' ? await screen.session(deadline) : undefined;
-    const context = { deadline, screen: screen.number, in_batch, body, output, desktop: session?.desktop };
+    const { desktop, browser } = session ?? {};
+    const context = { deadline, screen: screen.number, in_batch, body, output, desktop, browser };
     deadline.check();
     begin?.();
     try {
@@ -103,6 +107,7 @@ export class Dispatcher {
     } catch (error) {
       throw acts(op) ? HolmError.from(error).notRetryable() : error;
     } finally {
+      if (op.effect === 'page') desktop?.expectDrawing();
       if (name === 'exec') for (const each of this.box.screens) each.doubt();
     }
   }

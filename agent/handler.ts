@@ -1,6 +1,7 @@
 import type { Sink } from '../shared/call.ts';
 import type { Deadline } from '../shared/deadline.ts';
 import type { AgentOpName, Output, Parsed, TargetOf } from '../shared/ops/table.ts';
+import type { Browser } from './browser/browser.ts';
 import type { Desktop } from './desktop/desktop.ts';
 
 /** What every handler is given. The guards have run by then. */
@@ -14,9 +15,10 @@ export interface CallContext {
   output?: Sink;
 }
 
-/** What an operation on a screen is given besides: that screen's desktop, up and running. */
+/** What an operation on a screen is given besides: that screen's desktop and browser, up and running. */
 export interface ScreenContext extends CallContext {
   desktop: Desktop;
+  browser: Browser;
 }
 
 export type Handler<Name extends AgentOpName> = (

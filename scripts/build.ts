@@ -10,6 +10,15 @@ const common = {
   metafile: true,
 } as const;
 
+// What the agent puts into pages travels inside its bundle, as text.
+const page_script = await build({
+  entryPoints: ['agent/browser/injected/main.ts'],
+  bundle: true,
+  minify: true,
+  write: false,
+  globalName: 'script',
+});
+
 const results = await Promise.all([
   // The agent is one file with its dependencies inside, since a box has no node_modules.
   build({
@@ -17,6 +26,7 @@ const results = await Promise.all([
     entryPoints: ['agent/main.ts'],
     outfile: 'dist/box/agent.cjs',
     format: 'cjs',
+    define: { PAGE_SCRIPT: JSON.stringify(page_script.outputFiles[0]?.text) },
     external: ['bufferutil', 'utf-8-validate'],
   }),
   // Splitting turns each dynamic import into a chunk that loads only when it is needed.

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { abortReason, HolmError } from './errors.ts';
 
 /**
@@ -21,6 +22,8 @@ export class Deadline implements Disposable {
         new HolmError('timeout', `${what} did not finish within ${spellDuration(within_ms)}${why}.`),
       );
     }, within_ms);
+    // A call on a page asks all of its frames at once.
+    setMaxListeners(0, this.signal);
     this.#parent = parent;
     if (parent?.aborted) this.#followParent();
     else parent?.addEventListener('abort', this.#followParent);

@@ -47,6 +47,8 @@ export class Batch {
     }
     const leftovers = await this.screen.desktop?.endBatch();
     const reply: Reply = { results, stopped_at, frame: null, cursor: null, ...leftovers };
+    const tabs = results.flatMap(({ out }) => (out?.is === 'outcome' && out.saw.tab) || []);
+    if (tabs.length > 0) reply.tabs = tabs;
     try {
       await this.#takeWanted(request, reply);
     } catch (error) {

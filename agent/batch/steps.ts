@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import type { Action, Out } from '../../shared/ops/batch.ts';
+import { ELEMENT_OPS } from '../../shared/ops/page-actions.ts';
+import type { ElementResult } from '../../shared/ops/page-shapes.ts';
 import type { AgentOpName, Output, Parsed } from '../../shared/ops/table.ts';
 
 /** An action as the operation that it stands for. */
@@ -18,6 +20,10 @@ function step<Name extends AgentOpName>(
   return { name, input, out };
 }
 
+function outcome(saw: ElementResult): Out {
+  return { is: 'outcome', saw };
+}
+
 export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' }>): Step {
   switch (action.type) {
     case 'capture':
@@ -28,6 +34,49 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       const { text, selection } = action;
       if (text !== undefined) return step('set_clipboard', { text, selection });
       return step('get_clipboard', { selection }, (saw) => ({ is: 'clipboard', saw }));
+    }
+    case 'open_url': {
+      const { type: _, ...input } = action;
+      return step('open_url', input, outcome);
+    }
+    case 'dialog': {
+      const { type: _, ...input } = action;
+      return step('dialog', input, outcome);
+    }
+    case 'tabs':
+      return step('list_tabs', {}, ({ tabs }) => ({ is: 'tabs', saw: tabs }));
+    case 'on_tab':
+      return step(action.close ? 'close_tab' : 'focus_tab', { tab: action.tab }, ({ tabs }) => ({
+        is: 'tabs',
+        saw: tabs,
+      }));
+    case 'on_page': {
+      const { op, ...input } = action.what;
+      return { name: ELEMENT_OPS[op], input, out: outcome };
+    }
+    case 'look':
+      return step('find', action.what, ({ elements, ...rest }) => ({
+        is: 'elements',
+        saw: elements,
+        ...rest,
+      }));
+    case 'snapshot':
+      return step('snapshot', action.what, (saw) => ({ is: 'snapshot', saw }));
+    case 'read':
+      return step('read_page', action.what, (saw) => ({ is: 'text', saw }));
+    case 'evaluate':
+      return step('evaluate', action.what, (saw) => ({ is: 'value', saw }));
+    case 'page_shot':
+      return step('page_screenshot', action.what, (saw) => ({ is: 'picture', saw }));
+    case 'console':
+      return step('console', action.what, (saw) => ({ is: 'console', saw }));
+    case 'network':
+      return step('network', action.what, (saw) => ({ is: 'network', saw }));
+    case 'downloads':
+      return step('list_downloads', {}, (saw) => ({ is: 'downloads', saw }));
+    case 'wait_download': {
+      const { type: _, ...input } = action;
+      return step('wait_download', input, (saw) => ({ is: 'download', saw }));
     }
     case 'exec':
       return step('exec', action.what, (saw) => ({ is: 'ran', saw }));

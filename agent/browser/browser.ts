@@ -1,73 +1,111 @@
-import CDP from 'chrome-remote-interface';
+import { Bell } from '../../shared/bell.ts';
+import { quote } from '../../shared/cut.ts';
 import type { Deadline } from '../../shared/deadline.ts';
-import { Tab } from './tab.ts';
+import { HolmError } from '../../shared/errors.ts';
+import type { Rect } from '../../shared/ops/screen.ts';
+import { FIRST_DEBUGGING_PORT } from '../../shared/screen-layout.ts';
+import { Channel, unlessGone } from './cdp.ts';
+import { Downloads } from './downloads.ts';
+import { Memory } from './memory.ts';
+import { Refs } from './refs.ts';
+import { Tabs } from './tabs.ts';
+import { until } from './until.ts';
 
-const HOST = '127.0.0.1';
-// Nothing announces that the port is open, or that a window has its first tab.
+// Nothing announces that the port is open.
 const POLL_MS = 15;
+const MAX_GROUPS = 50;
 
-/** The agent's one connection to a screen's Chromium. */
+type FocusedArea = () => Promise<Rect | undefined>;
+
+/** The agent's one connection to a screen's Chromium, and all that is known through it. */
 export class Browser {
   readonly closed: Promise<void>;
+  /** Rings whenever a tab or a download has changed. */
+  readonly bell = new Bell();
+  readonly tabs: Tabs;
+  readonly refs: Refs;
+  readonly downloads: Downloads;
+  readonly #groups = new Set<string>();
 
-  private constructor(private readonly client: CDP.Client) {
-    this.closed = new Promise((resolve) => client.on('disconnect', resolve));
+  private constructor(
+    readonly channel: Channel,
+    readonly screen: number,
+    focusedArea: FocusedArea,
+  ) {
+    const memory = new Memory(screen);
+    this.closed = new Promise((resolve) => channel.ended.addEventListener('abort', () => resolve()));
+    this.tabs = new Tabs(channel, this.bell, memory, this.#groups, focusedArea);
+    this.refs = new Refs(memory);
+    this.downloads = new Downloads(channel, this.bell);
   }
 
   /** Waits for a browser that may still be starting. */
-  static async connect(port: number, deadline: Deadline): Promise<Browser> {
+  static async connect(screen: number, focusedArea: FocusedArea, deadline: Deadline): Promise<Browser> {
+    const port = FIRST_DEBUGGING_PORT + screen;
     deadline.obstacle = `Chromium does not answer on port ${port}`;
     for (;;) {
-      try {
-        const { webSocketDebuggerUrl } = await deadline.race(CDP.Version({ host: HOST, port }));
-        // `local` spares fetching the protocol's description, which is over a megabyte.
-        return new Browser(await deadline.race(CDP({ target: webSocketDebuggerUrl, local: true })));
-      } catch {
-        await deadline.pass(POLL_MS);
+      const channel = await deadline.race(Channel.connect(port).catch(() => undefined));
+      if (channel) {
+        const browser = new Browser(channel, screen, focusedArea);
+        const [{ browserContextIds }] = await deadline.race(
+          Promise.all([channel.send('Target.getBrowserContexts'), browser.tabs.known]),
+        );
+        for (const group of browserContextIds) browser.#adopt(group);
+        return browser;
       }
+      await deadline.pass(POLL_MS);
     }
   }
 
-  /** Resolves once the first tab has been drawn. */
+  /** Resolves once its first tab has been drawn. */
   async drawn(deadline: Deadline): Promise<void> {
-    using tab = await this.#firstTab(deadline);
-    await tab.drawn(deadline);
-  }
-
-  /** Loads `url` in the first tab, and gives the page the keyboard. */
-  async show(url: string, deadline: Deadline): Promise<void> {
-    using tab = await this.#firstTab(deadline);
-    await tab.navigate(url, deadline);
-    await tab.focus(deadline);
-    await tab.drawn(deadline);
+    deadline.obstacle = 'Chromium has no tab';
+    await until(this.bell, deadline, deadline.remaining_ms, () => this.tabs.all.length > 0);
+    const { main } = await this.tabs.named(undefined);
+    await deadline.race(main.call('react', 0).catch(unlessGone));
   }
 
   /** Whether it answers. A browser that is on its way out does not. */
   answers(): Promise<boolean> {
-    const answer = this.client.send('Browser.getVersion').then(
+    return this.channel.send('Browser.getVersion').then(
       () => true,
       () => false,
     );
-    return Promise.race([answer, this.closed.then(() => false)]);
+  }
+
+  async createGroup(): Promise<string> {
+    if (this.#groups.size >= MAX_GROUPS)
+      throw new HolmError('denied', `${MAX_GROUPS} groups are open, which is the limit. Close one first.`);
+    const { browserContextId } = await this.channel.send('Target.createBrowserContext', {});
+    this.#adopt(browserContextId);
+    return browserContextId;
+  }
+
+  requireGroup(group: string): void {
+    if (!this.#groups.has(group))
+      throw new HolmError('not_found', `There is no group ${quote(group)}: it has closed, or never was.`);
+  }
+
+  async closeGroup(group: string, deadline: Deadline): Promise<void> {
+    this.requireGroup(group);
+    await deadline.race(this.channel.send('Target.disposeBrowserContext', { browserContextId: group }));
+    await until(this.bell, deadline, deadline.remaining_ms, () =>
+      this.tabs.all.every((tab) => tab.context_id !== group),
+    );
+    this.#groups.delete(group);
   }
 
   /** Asks it to write its profile and exit. */
   quit(): void {
-    // It may hang up before it answers.
-    this.client.send('Browser.close').catch(() => {});
+    this.channel.tell('Browser.close');
   }
 
   disconnect(): void {
-    void this.client.close();
+    this.channel.end();
   }
 
-  async #firstTab(deadline: Deadline): Promise<Tab> {
-    deadline.obstacle = 'Chromium has no tab';
-    for (;;) {
-      const { targetInfos } = await deadline.race(this.client.send('Target.getTargets', {}));
-      const page = targetInfos.find(({ type }) => type === 'page');
-      if (page) return Tab.attach(this.client, page.targetId, deadline);
-      await deadline.pass(POLL_MS);
-    }
+  #adopt(group: string): void {
+    this.#groups.add(group);
+    this.downloads.listen(group);
   }
 }

@@ -1,81 +1,186 @@
-import type CDP from 'chrome-remote-interface';
-import { type Deadline, within } from '../../shared/deadline.ts';
-import { HolmError, messageOf } from '../../shared/errors.ts';
+import type { Protocol } from 'devtools-protocol';
+import { within } from '../../shared/deadline.ts';
+import { LIMITS } from '../../shared/limits.ts';
+import { Lock } from '../lock.ts';
+import type { Channel } from './cdp.ts';
+import { ConsoleLog } from './console-log.ts';
+import { Navigations } from './navigations.ts';
+import { NetworkLog } from './network-log.ts';
+import type { Point } from './page-api.ts';
+import { type Handle, PageDocument } from './page-document.ts';
+import type { Listing } from './snapshot.ts';
 
-/** A page that has begun to show is left to finish in its own time after this long. */
-const LOAD_WITHIN_MS = 10_000;
-const DRAW_WITHIN_MS = 3000;
-const MAX_URL_SHOWN = 200;
+const PROBE_WITHIN_MS = 1000;
 
-const TWO_FRAMES = 'new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))';
+export const ATTACH_ALL = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true } as const;
 
-/** A session with one tab, which ends when it is disposed of. */
-export class Tab implements Disposable {
-  /** An open dialog stops its page from loading, drawing and answering. */
-  readonly #dialog_opened: Promise<void>;
-  readonly #listeners: [string, (event: object) => void][] = [];
+export interface Dialog {
+  type: Protocol.Page.DialogType;
+  message: string;
+  /** What a prompt offers as its answer. */
+  suggestion?: string;
+}
 
-  private constructor(
-    private readonly client: CDP.Client,
-    private readonly session: string,
+/** All that is known of one tab, kept current by its events. `Page` is how a call works on it. */
+export class Tab {
+  readonly id: string;
+  readonly opener_id: string | undefined;
+  readonly context_id: string | undefined;
+  readonly opened_ms = performance.now();
+  /** Actions on one tab take turns. */
+  readonly lock = new Lock('this tab', LIMITS.screen_queue_ms);
+  readonly console = new ConsoleLog();
+  readonly network = new NetworkLog(() => this.#announce());
+  readonly navigations: Navigations;
+  /** The last snapshot of each scope of this page. */
+  readonly snapshots = new Map<string, Listing>();
+  /** The controls as a caller last heard of them, once this page has a snapshot. */
+  reported: Listing | undefined;
+  /** Accepted alerts that no result has told of yet. */
+  alerts: string[] = [];
+  url: string;
+  dialog: Dialog | undefined;
+  crashed = false;
+  pointer: Point = { x: 0, y: 0 };
+  /** When its page last asked for a new tab. */
+  opening_ms = Number.NEGATIVE_INFINITY;
+  readonly #documents = new Map<string, PageDocument>();
+  /** Frames that have a process of their own. */
+  readonly #channels = new Map<string, Channel>();
+  readonly #watchers = new Set<() => void>();
+  #awake = false;
+
+  constructor(
+    readonly channel: Channel,
+    info: Protocol.Target.TargetInfo,
+    private readonly ring: () => void,
   ) {
-    this.#dialog_opened = new Promise((resolve) => this.#on('Page.javascriptDialogOpening', () => resolve()));
-  }
-
-  static async attach(client: CDP.Client, targetId: string, deadline: Deadline): Promise<Tab> {
-    const { sessionId } = await deadline.race(
-      client.send('Target.attachToTarget', { targetId, flatten: true }),
-    );
-    return new Tab(client, sessionId);
-  }
-
-  /** Fails if the address cannot be loaded. A page that is only slow to finish is no failure. */
-  async navigate(url: string, deadline: Deadline): Promise<void> {
-    const shown = JSON.stringify(url.length > MAX_URL_SHOWN ? `${url.slice(0, MAX_URL_SHOWN)}…` : url);
-    deadline.obstacle = `${shown} has not answered`;
-    await deadline.race(this.client.send('Page.enable', undefined, this.session));
-    // This also follows a page that sends the tab on to another before it has loaded.
-    const loaded = new Promise<void>((resolve) => {
-      this.#on('Page.frameNavigated', () => this.#on('Page.loadEventFired', () => resolve()));
+    this.id = info.targetId;
+    this.url = info.url;
+    this.opener_id = info.openerId;
+    this.context_id = info.browserContextId;
+    this.navigations = new Navigations(this.id, () => this.#announce());
+    channel.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt: suggestion }) => {
+      this.dialog = { type, message, suggestion };
+      this.#announce();
     });
-    const navigation = this.client.send('Page.navigate', { url }, this.session);
-    const { errorText, loaderId } = await deadline.race(
-      navigation.catch((error) => ({ errorText: messageOf(error), loaderId: undefined })),
-    );
-    if (errorText) {
-      throw new HolmError(
-        'failed',
-        `Chromium could not load ${shown}: ${errorText}. Check the address, and that the box can reach it.`,
+    channel.on('Page.javascriptDialogClosed', () => {
+      this.dialog = undefined;
+      this.#announce();
+    });
+    channel.on('Inspector.targetCrashed', () => {
+      this.crashed = true;
+      this.#leavePage();
+      this.#announce();
+    });
+    channel.on('Inspector.targetReloadedAfterCrash', () => {
+      this.crashed = false;
+    });
+    channel.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
+      if (frameId === this.id) this.url = url;
+    });
+    channel.tell('Inspector.enable');
+    this.#watch(this.id, channel);
+  }
+
+  get closed(): boolean {
+    return this.channel.ended.aborted;
+  }
+
+  get channels(): Channel[] {
+    return [...this.#channels.values()];
+  }
+
+  /** The frames that a call has looked into. */
+  get frame_ids(): string[] {
+    return [...this.#documents.keys()];
+  }
+
+  get main(): PageDocument {
+    return this.documentOf(this.id);
+  }
+
+  documentOf(frame_id: string, owner?: Handle): PageDocument {
+    const channel = this.#channels.get(frame_id) ?? owner?.document.channel ?? this.channel;
+    const known = this.#documents.get(frame_id);
+    if (known?.channel === channel && !known.ended.aborted) return known;
+    this.#leave(frame_id);
+    const document = new PageDocument(channel, frame_id, owner);
+    this.#documents.set(frame_id, document);
+    return document;
+  }
+
+  /** Reports each change of its state, until the result is disposed of. */
+  onNews(watcher: () => void): Disposable {
+    this.#watchers.add(watcher);
+    return { [Symbol.dispose]: () => void this.#watchers.delete(watcher) };
+  }
+
+  /** An awake page draws, and has the focus, even behind other tabs and windows. Going back to sleep closes its menus. */
+  setAwake(enabled: boolean): void {
+    if (enabled !== this.#awake) this.channel.tell('Emulation.setFocusEmulationEnabled', { enabled });
+    this.#awake = enabled;
+  }
+
+  /** Ends a script that does not end by itself. False if the page is no better for that. */
+  async interrupt(): Promise<boolean> {
+    const answers = (): Promise<unknown> =>
+      within(
+        PROBE_WITHIN_MS,
+        this.channel.send('Runtime.evaluate', { expression: '0' }).catch(() => true),
       );
-    }
-    // A move within the same document has no loader, and nothing to load.
-    if (loaderId) await deadline.race(within(LOAD_WITHIN_MS, Promise.race([loaded, this.#dialog_opened])));
+    if (this.crashed || this.dialog || this.navigations.awaited || (await answers())) return true;
+    this.channel.tell('Runtime.terminateExecution');
+    return (await answers()) !== undefined;
   }
 
-  /** Moves the keyboard from the address bar to the page. */
-  async focus(deadline: Deadline): Promise<void> {
-    await deadline.race(this.client.send('Page.bringToFront', undefined, this.session));
+  /** Nothing here is waited for, because a page that has a dialog open answers nothing. */
+  #watch(frame_id: string, channel: Channel): void {
+    this.#channels.set(frame_id, channel);
+    channel.ended.addEventListener('abort', () => {
+      if (this.#channels.get(frame_id) === channel) this.#channels.delete(frame_id);
+      for (const [id, document] of this.#documents) if (document.channel === channel) this.#leave(id);
+      this.#announce();
+    });
+    channel.on('Page.frameNavigated', ({ frame }) => {
+      if (frame.id !== this.id) return this.#leave(frame.id);
+      this.url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
+      this.crashed = false;
+      this.#leavePage();
+      this.console.clear();
+      void this.console.resume();
+    });
+    channel.on('Page.frameDetached', ({ frameId }) => this.#leave(frameId));
+    channel.on('Page.windowOpen', () => {
+      this.opening_ms = performance.now();
+    });
+    channel.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type, targetId } }) => {
+      const child = channel.child(sessionId);
+      if (type === 'iframe') return this.#watch(targetId, child);
+      child.tell('Runtime.runIfWaitingForDebugger');
+      channel.tell('Target.detachFromTarget', { sessionId });
+    });
+    channel.tell('Page.enable');
+    this.navigations.watch(channel);
+    this.console.watch(channel);
+    this.network.watch(channel);
+    channel.tell('Target.setAutoAttach', { ...ATTACH_ALL, filter: [{ type: 'iframe' }] });
+    channel.tell('Runtime.runIfWaitingForDebugger');
   }
 
-  /** Chromium drops the input that reaches a page before its first frame. */
-  async drawn(deadline: Deadline): Promise<void> {
-    const frames = this.client.send(
-      'Runtime.evaluate',
-      { expression: TWO_FRAMES, awaitPromise: true },
-      this.session,
-    );
-    // A page that navigates meanwhile never answers the question.
-    await deadline.race(within(DRAW_WITHIN_MS, Promise.race([frames.catch(() => {}), this.#dialog_opened])));
+  #leave(frame_id: string): void {
+    this.#documents.get(frame_id)?.end();
+    this.#documents.delete(frame_id);
   }
 
-  [Symbol.dispose](): void {
-    for (const [name, listener] of this.#listeners) Object(this.client).off(name, listener);
-    this.client.send('Target.detachFromTarget', { sessionId: this.session }).catch(() => {});
+  #leavePage(): void {
+    for (const frame_id of this.frame_ids) this.#leave(frame_id);
+    this.snapshots.clear();
+    this.reported = undefined;
   }
 
-  #on(event: string, listener: (event: object) => void): void {
-    const name = `${event}.${this.session}`;
-    this.client.on(name, listener);
-    this.#listeners.push([name, listener]);
+  #announce(): void {
+    for (const watcher of this.#watchers) watcher();
+    this.ring();
   }
 }

@@ -1,4 +1,5 @@
 import { type Deadline, untilAborted } from '../../shared/deadline.ts';
+import type { Rect } from '../../shared/ops/screen.ts';
 import type { Output } from '../../shared/ops/table.ts';
 import { Camera } from './camera.ts';
 import { Clipboard } from './clipboard.ts';
@@ -45,6 +46,18 @@ export class Desktop {
    */
   settle(deadline: Deadline, within_ms?: number): Promise<Settled> {
     return this.#settling.settle(deadline, within_ms);
+  }
+
+  settleDevices(deadline: Deadline): Promise<void> {
+    return this.#settling.settleDevices(deadline);
+  }
+
+  expectDrawing(): void {
+    this.#settling.expectDrawing();
+  }
+
+  async focusedArea(): Promise<Rect | undefined> {
+    return (await this.#display.windows.focused())?.area;
   }
 
   /** Waits until nothing has moved for `still_ms`, and returns how long that took. */

@@ -7,7 +7,14 @@ async function done(action: Promise<void>): Promise<Record<string, never>> {
 }
 
 export const screenHandlers: Handlers<keyof typeof screenOps> = {
-  screenshot: (shot, { desktop, deadline }) => desktop.camera.take(shot, deadline),
+  async screenshot(shot, { desktop, browser: { tabs }, deadline }) {
+    if (shot.tab !== undefined) {
+      await deadline.race(tabs.raise(await tabs.named(shot.tab)));
+      desktop.expectDrawing();
+    }
+    await desktop.settle(deadline, shot.settle_within_ms);
+    return desktop.camera.take(shot, deadline);
+  },
   wait_still: async ({ settle_ms, within_ms }, { desktop, deadline }) => ({
     waited_ms: await desktop.waitStill(settle_ms, within_ms, deadline),
   }),

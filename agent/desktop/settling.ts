@@ -28,6 +28,8 @@ export class Settling {
   #caret: Rect | undefined;
   /** Input that no frame has shown yet. `settled` is missing until it has been waited for. */
   #unshown: Partial<Settled> | undefined;
+  /** Keys or clicks that nothing has waited for. */
+  #devices_pending = false;
   readonly #watchers = new Set<(area: Rect) => void>();
 
   constructor(display: Display) {
@@ -41,6 +43,12 @@ export class Settling {
   }
 
   noteInput(): void {
+    this.#devices_pending = true;
+    this.expectDrawing();
+  }
+
+  /** Something other than a device has acted, and the next frame is to wait for what that draws. */
+  expectDrawing(): void {
     this.#input_ms = performance.now();
     this.#unshown = { changed: this.#unshown?.changed };
   }
@@ -50,8 +58,14 @@ export class Settling {
     const unshown = this.#unshown;
     if (!unshown) return { settled: true };
     unshown.settled ??= await this.#reaction(deadline, within_ms);
+    if (unshown === this.#unshown) this.#devices_pending = false;
     const { settled, changed } = unshown;
     return changed ? { settled, changed } : { settled };
+  }
+
+  /** Settles only after input from a device. Pages have their own way of waiting for each other's actions. */
+  async settleDevices(deadline: Deadline): Promise<void> {
+    if (this.#devices_pending) await this.settle(deadline);
   }
 
   /** Settles for a frame, which is the last to report this outcome. */

@@ -3,11 +3,10 @@ import { Deadline } from '../../shared/deadline.ts';
 import { HolmError, messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { log } from '../../shared/log.ts';
-import { FIRST_DEBUGGING_PORT } from '../../shared/screen-layout.ts';
 import { Browser } from '../browser/browser.ts';
 import type { Desktop } from '../desktop/desktop.ts';
+import { Lock } from '../lock.ts';
 import { dropSandboxIfRefused, findBrowser, startBrowser } from './browser-program.ts';
-import { ScreenLock } from './lock.ts';
 import type { Program } from './program.ts';
 import { Restarts } from './restarts.ts';
 import { Session } from './session.ts';
@@ -20,7 +19,7 @@ const EXIT_WITHIN_MS = 3000;
 
 /** Keeps one screen running, and hands calls its current session. */
 export class Screen {
-  readonly lock: ScreenLock;
+  readonly lock: Lock;
   readonly #restarts = new Restarts();
   readonly #closing = new AbortController();
   /** The session that works or is on its way. Absent when there is none, until a call asks for one. */
@@ -35,7 +34,7 @@ export class Screen {
     readonly number: number,
     private readonly boot: Boot,
   ) {
-    this.lock = new ScreenLock(number, LIMITS.screen_queue_ms);
+    this.lock = new Lock(`screen ${number}`, LIMITS.screen_queue_ms);
   }
 
   /** Brings the screen up, unless that is under way. */
@@ -134,7 +133,9 @@ export class Screen {
     const found = findBrowser(this.number);
     const program = found ?? (await startBrowser(this.number));
     this.#program = program;
-    const browser = await program.until(Browser.connect(FIRST_DEBUGGING_PORT + this.number, deadline));
+    const browser = await program.until(
+      Browser.connect(this.number, () => stage.desktop.focusedArea(), deadline),
+    );
     this.#browser = browser;
     // One that was found is as its user left it, which may be with no window at all.
     if (!found) await program.until(this.#drawn(stage, browser, deadline));

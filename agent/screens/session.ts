@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { type Deadline, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
+import { openUrl } from '../browser/actions/navigate.ts';
 import type { Browser } from '../browser/browser.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { Program } from './program.ts';
@@ -17,7 +18,7 @@ export class Session {
   constructor(
     private readonly stage: Stage,
     private readonly program: Program,
-    private readonly browser: Browser,
+    readonly browser: Browser,
   ) {
     this.desktop = stage.desktop;
     setMaxListeners(0, this.lost);
@@ -52,7 +53,7 @@ export class Session {
   /** Resolves when `url` is on the screen and takes input. */
   show(url: string, deadline: Deadline): Promise<void> {
     return this.guard(deadline, async () => {
-      await this.browser.show(url, deadline);
+      await openUrl(this.browser, { url, target: 'current' }, deadline).catch(unlessDialog);
       await this.stage.rest(deadline);
     });
   }
@@ -64,4 +65,9 @@ export class Session {
       : `${this.stage.server.obituary()} A new desktop is starting, without the old windows and tabs.`;
     this.#lost.abort(new HolmError('screen_unavailable', message, { retryable: true }));
   }
+}
+
+/** A page that greets its visitor with a question has been shown all the same. */
+function unlessDialog(error: unknown): void {
+  if (!(error instanceof HolmError && error.code === 'denied')) throw error;
 }

@@ -109,5 +109,7 @@ function outLines({ is, saw }: Out): string[] {
       return capped(matchLines(saw), saw.cut);
     case 'globbed':
       return capped(saw.paths, saw.cut);
+    default:
+      return [JSON.stringify(saw)];
   }
 }

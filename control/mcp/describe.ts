@@ -89,6 +89,8 @@ export function describeOut({ is, saw }: Out, max_chars = MAX_TEXT_CHARS): Part[
     }
     case 'globbed':
       return listed(saw.paths, saw.cut, 'No matches.');
+    default:
+      return [JSON.stringify(saw)];
   }
 }
 

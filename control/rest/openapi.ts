@@ -2,14 +2,17 @@ import type { FastifySchema } from 'fastify';
 import { z } from 'zod';
 import { ErrorBody } from '../../shared/ops/batch.ts';
 import { publicOps } from '../../shared/ops/table.ts';
-import type { Route } from './route.ts';
+import { queryInt, type Route, takesScreenInQuery } from './route.ts';
 
 const BINARY = { type: 'string', format: 'binary' };
 
 /** A route's part of the OpenAPI document. Fastify only publishes it; the operation's schema does the checking. */
 export function documented(route: Route): FastifySchema {
   const { summary, input, output } = publicOps[route.op];
-  const { query, body, headers = {}, status = 200, returns = output } = route;
+  const { body, headers = {}, status = 200, returns = output } = route;
+  const query = takesScreenInQuery(route)
+    ? z.object({ ...Object(route.query).shape, screen: queryInt.optional() })
+    : route.query;
   const success =
     typeof returns === 'string'
       ? { content: { [returns]: { schema: BINARY } } }

@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { RawCall } from '../../shared/call.ts';
-import type { Output, PublicOpName } from '../../shared/ops/table.ts';
+import { type Output, type PublicOpName, publicOps } from '../../shared/ops/table.ts';
 
 export const BOX = '/v1/boxes/:id';
 export const SCREEN = `${BOX}/screens/:screen`;
@@ -19,7 +19,7 @@ export interface Exchange<Name extends PublicOpName, Query, Body> {
   body: Body;
   request: FastifyRequest;
   reply: FastifyReply;
-  invoke(input: unknown, streams?: Pick<RawCall, 'body' | 'output'>): Promise<Output<Name>>;
+  invoke(input: unknown, more?: Partial<Pick<RawCall, 'body' | 'output' | 'op'>>): Promise<Output<Name>>;
 }
 
 /**
@@ -46,4 +46,9 @@ export interface Route<Name extends PublicOpName = PublicOpName, Query = unknown
 
 export function route<Name extends PublicOpName, Query, Body>(declaration: Route<Name, Query, Body>): Route {
   return declaration;
+}
+
+/** A route for a screen whose path names none is for screen 0, or the one that `?screen=` gives. */
+export function takesScreenInQuery({ op, url }: Route): boolean {
+  return publicOps[op].target === 'screen' && !url.startsWith(SCREEN);
 }

@@ -12,10 +12,11 @@ import type { Control } from '../control.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { documented } from './openapi.ts';
-import type { Exchange, Route } from './route.ts';
+import { pageRoutes } from './page-routes.ts';
+import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
 
-export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...fileRoutes];
+export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...pageRoutes, ...fileRoutes];
 
 const PackedCall = z.object({
   input: z.unknown(),
@@ -73,8 +74,9 @@ async function answer(
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
-  const { id, screen = '0' }: { id?: string; screen?: string } = Object(request.params);
-  const query = parse(route.query ?? NoInput, request.query, 'query');
+  const { screen: queried = '0', ...rest }: { screen?: string } = Object(request.query);
+  const { id, screen = queried }: { id?: string; screen?: string } = Object(request.params);
+  const query = parse(route.query ?? NoInput, takesScreenInQuery(route) ? rest : request.query, 'query');
   const sent = request.body ?? {};
   const body = typeof route.body === 'string' ? sent : parse(route.body ?? NoInput, sent, 'body');
 

@@ -20,6 +20,7 @@ export const screenRoutes = [
         height: queryInt,
         scale: queryInt,
         pointer: queryFlag,
+        tab: z.string(),
       })
       .partial(),
     answer({ query: { x, y, width, height, ...rest }, invoke }) {

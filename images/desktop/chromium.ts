@@ -12,6 +12,11 @@ const FEATURES_OFF = [
   'AimServerEligibilityEnabled',
   // With this, the screen goes on showing the last page while input goes to the next.
   'PaintHolding',
+  // These keep pages alive out of sight, where a reference or a navigation would not mean what it seems to.
+  'BackForwardCache',
+  'Prerender2',
+  // This puts a site's tabs in one process, where one that hangs would stop them all.
+  'ProcessPerSiteUpToMainFrameThreshold',
 ];
 
 /** No prompts, and no requests but those that a page makes. */
@@ -23,10 +28,16 @@ const FLAGS = [
   '--hide-crash-restore-bubble',
   '--disable-search-engine-choice-screen',
   '--disable-gpu',
+  // A page that is stuck is reported to the caller, and needs no window that asks about it.
+  '--disable-hang-monitor',
   // Otherwise a new page drops its input until it has painted some text.
   '--allow-pre-commit-input',
   // An animated scroll only delays the moment when the screen is still.
   '--disable-smooth-scrolling',
+  // A tab that is driven from behind another must keep its pace.
+  '--disable-background-timer-throttling',
+  '--disable-backgrounding-occluded-windows',
+  '--disable-renderer-backgrounding',
   '--disable-background-networking',
   '--disable-component-update',
   // Some components are fetched despite the flag above.

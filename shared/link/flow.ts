@@ -1,4 +1,5 @@
 import type { WebSocket } from 'ws';
+import { Bell } from '../bell.ts';
 import type { Channel } from '../call.ts';
 import { send } from './protocol.ts';
 
@@ -8,19 +9,6 @@ const WINDOW_BYTES = 1024 * 1024;
 const CHUNK_BYTES = 128 * 1024;
 // Each chunk is charged a little extra, so that a flood of tiny ones is bounded too.
 const CHUNK_FEE = 256;
-
-/** Lets async loops wait for a change of state. */
-class Bell {
-  #waiting: (() => void)[] = [];
-
-  next(): Promise<void> {
-    return new Promise((resolve) => this.#waiting.push(resolve));
-  }
-
-  ring(): void {
-    for (const wake of this.#waiting.splice(0)) wake();
-  }
-}
 
 /** The sending half of one call's stream. */
 export class Outflow {

@@ -3,7 +3,11 @@ import { type ErrorCode, STATUS_OF } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { fileOps } from './files.ts';
 import { atMost, op, whole } from './op.ts';
+import { ElementOp } from './page-actions.ts';
+import { pageReadingOps } from './page-reading.ts';
+import { Element, ElementResult, Tab } from './page-shapes.ts';
 import { Button, Frame, Point, screenOps } from './screen.ts';
+import { tabOps } from './tabs.ts';
 
 const BATCH_WITHIN_MS = 3_600_000;
 
@@ -35,6 +39,20 @@ export const Action = z.discriminatedUnion('type', [
   step('capture', { what: screenOps.screenshot.input.prefault({}) }),
   step('cursor', {}),
   step('clipboard', screenOps.set_clipboard.input.partial({ text: true }).shape),
+  step('open_url', tabOps.open_url.input.shape),
+  step('tabs', {}),
+  step('on_tab', { ...tabOps.focus_tab.input.shape, close: z.boolean().default(false) }),
+  step('dialog', tabOps.dialog.input.shape),
+  step('on_page', { what: ElementOp }),
+  step('look', { what: pageReadingOps.find.input }),
+  step('snapshot', { what: pageReadingOps.snapshot.input.prefault({}) }),
+  step('read', { what: pageReadingOps.read_page.input.prefault({}) }),
+  step('evaluate', { what: pageReadingOps.evaluate.input }),
+  step('page_shot', { what: pageReadingOps.page_screenshot.input.prefault({}) }),
+  step('console', { what: pageReadingOps.console.input.prefault({}) }),
+  step('network', { what: pageReadingOps.network.input.prefault({}) }),
+  step('downloads', {}),
+  step('wait_download', tabOps.wait_download.input.shape),
   step('exec', { what: fileOps.exec.input }),
   step('read_file', fileOps.read_file.input.shape),
   step('write_file', { what: FileInJson }),
@@ -53,6 +71,17 @@ export const Out = z.discriminatedUnion('is', [
   saw('frame', Frame),
   saw('at', Point),
   saw('clipboard', screenOps.get_clipboard.output),
+  saw('outcome', ElementResult),
+  saw('tabs', z.array(Tab)),
+  saw('elements', z.array(Element)).extend(pageReadingOps.find.output.omit({ elements: true }).shape),
+  saw('snapshot', pageReadingOps.snapshot.output),
+  saw('text', pageReadingOps.read_page.output),
+  saw('value', pageReadingOps.evaluate.output),
+  saw('picture', pageReadingOps.page_screenshot.output),
+  saw('console', pageReadingOps.console.output),
+  saw('network', pageReadingOps.network.output),
+  saw('downloads', tabOps.list_downloads.output),
+  saw('download', tabOps.wait_download.output),
   saw('ran', fileOps.exec.output),
   saw('file', fileOps.read_file.output),
   saw('listing', fileOps.list_files.output),
@@ -90,6 +119,7 @@ export const batchOps = {
       stopped_at: whole.nullable(),
       frame: Frame.nullable(),
       cursor: Point.nullable(),
+      tabs: z.array(Tab).optional().describe('What the steps opened, or loaded an address in.'),
       released: z.array(Button).optional(),
       released_keys: z.array(z.string()).optional(),
       holding: z.array(z.object({ button: Button, until_ms: whole })).optional(),

@@ -3,10 +3,11 @@ import { z } from 'zod';
 /**
  * What an operation does to the world. The guards follow from it:
  * - `look` sees a screen or a record, and `read` sees data (files, the clipboard). Both can be repeated.
- * - `input` drives a screen, so it waits its turn there. `change` alters anything else.
- *   Both are journaled, so that one call never acts twice.
+ * - `input` drives a screen, so it waits its turn there. `page` drives the browser: it lets earlier input
+ *   and batches finish, and then leaves the screen to others. `change` alters anything else.
+ *   All three are journaled, so that one call never acts twice.
  */
-export type Effect = 'look' | 'read' | 'input' | 'change';
+export type Effect = 'look' | 'read' | 'input' | 'page' | 'change';
 
 export interface Op<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
   /** One sentence, for the references. */
@@ -29,7 +30,7 @@ export function op<Input extends z.ZodType, Output extends z.ZodType, Target ext
 }
 
 export function acts({ effect }: Op): boolean {
-  return effect === 'input' || effect === 'change';
+  return effect !== 'look' && effect !== 'read';
 }
 
 // Inputs are strict. Results tolerate unknown fields, because a box may be newer than its reader.

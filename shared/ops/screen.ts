@@ -23,6 +23,10 @@ export const Shot = z.strictObject({
   scale: z.int().min(1).max(400).default(100).describe('Percent.'),
   max_side: z.int().min(100).optional().describe('Lowers the scale until no side has more pixels than this.'),
   pointer: z.boolean().default(false).describe('Draw the pointer.'),
+  tab: z.string().min(1).max(40).optional().describe('Bring this tab to the front first.'),
+  settle_within_ms: atMost(30_000)
+    .optional()
+    .describe('The longest to wait for the screen to stop reacting.'),
   have: z.string().optional().describe('The hash of a frame that the caller holds already.'),
 });
 
@@ -53,7 +57,7 @@ const held = z
 const hold_ms = atMost(60_000)
   .optional()
   .describe('Lets go after this long, 60000 at most. Without it: when the batch ends, or 10000 outside one.');
-const motion = {
+export const motion = {
   motion: z.enum(['instant', 'smooth', 'human']).default('instant'),
   seed: whole.default(0),
 };

@@ -2,11 +2,21 @@ import type { z } from 'zod';
 import { batchOps } from './batch.ts';
 import { controlOps } from './boxes.ts';
 import { fileOps } from './files.ts';
+import { pageActionOps } from './page-actions.ts';
+import { pageReadingOps } from './page-reading.ts';
 import { screenOps } from './screen.ts';
+import { tabOps } from './tabs.ts';
 import { upkeepOps } from './upkeep.ts';
 
 /** What a client may ask of a box. The control plane relays these unchanged. */
-export const relayedOps = { ...screenOps, ...fileOps, ...batchOps };
+export const relayedOps = {
+  ...screenOps,
+  ...tabOps,
+  ...pageReadingOps,
+  ...pageActionOps,
+  ...fileOps,
+  ...batchOps,
+};
 /** Everything that an agent answers. */
 export const agentOps = { ...relayedOps, ...upkeepOps };
 /** Everything that a client may call. */

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { basename } from 'node:path';
 import type { Transport } from '../call.ts';
 import type { Output } from '../ops/table.ts';
 import { download, upload } from './local-files.ts';
@@ -46,6 +48,16 @@ export class Files {
   /** Streams a file of this machine into the box. */
   upload(local_path: string, path: string, { signal }: CallOptions = {}): Promise<Output<'write_file'>> {
     return upload(this.transport, this.box, local_path, path, signal);
+  }
+
+  /** Copies files of this machine to a new folder in the box, under their own names, and returns their paths there. */
+  async stage(local_paths: string[], options?: CallOptions): Promise<string[]> {
+    const folder = `/tmp/holm/uploads/${randomUUID()}`;
+    const paths: string[] = [];
+    // Each has a folder of its own, since two may have one name.
+    for (const [index, local_path] of local_paths.entries())
+      paths.push((await this.upload(local_path, `${folder}/${index}/${basename(local_path)}`, options)).path);
+    return paths;
   }
 
   /** Streams a file of the box to this machine. */

@@ -2,6 +2,9 @@ import type { Transport } from '../call.ts';
 import type { Action } from '../ops/batch.ts';
 import type { Frame, Point, Selection } from '../ops/screen.ts';
 import type { Input, OpName, Output } from '../ops/table.ts';
+import { Browser } from './browser.ts';
+import { Files } from './files.ts';
+import type { Caller } from './page.ts';
 
 export interface CallOptions {
   /** Cancels the call, inside the box too. */
@@ -17,12 +20,18 @@ type InputWith<Name extends OpName> = (Input<Name> extends Record<string, never>
 
 /** One screen of a box. Coordinates are its pixels, from the top-left corner. */
 export class Screen {
+  readonly browser: Browser;
+
   constructor(
     protected readonly transport: Transport,
     /** The box's id. */
     readonly id: string,
     private readonly index: number,
-  ) {}
+  ) {
+    const caller: Caller = (op, input, { signal } = {}) =>
+      transport.invoke({ op, input, box: id, screen: index, signal });
+    this.browser = new Browser(caller, new Files(transport, id));
+  }
 
   /** A PNG of the screen, taken once it has finished reacting to recent input. */
   screenshot(options?: Options<'screenshot', 'have'>): Promise<Frame & { png: Uint8Array }>;

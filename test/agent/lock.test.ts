@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { ScreenLock } from '../../agent/screens/lock.ts';
+import { Lock } from '../../agent/lock.ts';
 
 test('calls get the screen one at a time, in the order they asked', async () => {
-  const lock = new ScreenLock(0, 60_000);
+  const lock = new Lock('screen 0', 60_000);
   const events = [];
   await Promise.all(
     ['a', 'b', 'c'].map(async (name) => {
@@ -16,7 +16,7 @@ test('calls get the screen one at a time, in the order they asked', async () => 
 });
 
 test('a cancelled call leaves the queue, and takes no turn from the holder', async () => {
-  const lock = new ScreenLock(0, 60_000);
+  const lock = new Lock('screen 0', 60_000);
   const [holding, waiting] = [new AbortController(), new AbortController()];
   const turn = await lock.acquire(holding.signal);
   const cancelled = lock.acquire(waiting.signal);
@@ -31,7 +31,7 @@ test('a cancelled call leaves the queue, and takes no turn from the holder', asy
 });
 
 test('a call that waits too long is refused as safe to repeat, and the lock goes on working', async () => {
-  const lock = new ScreenLock(2, 5);
+  const lock = new Lock('screen 2', 5);
   const turn = await lock.acquire();
   await expect(lock.acquire()).rejects.toMatchObject({
     code: 'screen_unavailable',

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '../../../control/rest/routes.ts';
 import { Computer } from '../../../index.ts';
 import { Action } from '../../../shared/ops/batch.ts';
+import { ELEMENT_OPS } from '../../../shared/ops/page-actions.ts';
 import { publicOps } from '../../../shared/ops/table.ts';
 import { startHolmd } from '../../support/holmd.ts';
 import { showPage } from '../../support/page.ts';
@@ -214,8 +215,11 @@ test('the OpenAPI document has every route, as JSON carries it', async () => {
 });
 
 test('every operation has a route, or is a step of a batch', () => {
-  const reachable = [...ROUTES.map(({ op }) => op), ...Action.options.map(({ shape }) => shape.type.value)];
-  expect(Object.keys(publicOps).filter((op) => !reachable.includes(op))).toEqual([]);
+  const steps = Action.options.map(({ shape }) => shape.type.value);
+  const reachable = [...ROUTES.map(({ op }) => op), ...steps, ...Object.values(ELEMENT_OPS)];
+  // Groups and raw DevTools commands are for programs. Over HTTP they have the DevTools address.
+  const library_only = ['create_group', 'close_group', 'cdp_call'];
+  expect(Object.keys(publicOps).filter((op) => !reachable.includes(op))).toEqual(library_only);
 });
 
 test('a box is extended, paused, stopped, resumed and removed', async () => {

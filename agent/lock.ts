@@ -1,13 +1,13 @@
-import { spellDuration } from '../../shared/deadline.ts';
-import { abortReason, HolmError } from '../../shared/errors.ts';
+import { spellDuration } from '../shared/deadline.ts';
+import { abortReason, HolmError } from '../shared/errors.ts';
 
-/** Gives calls their turn at a screen, one at a time and in the order they asked. */
-export class ScreenLock {
+/** Gives calls their turn at a screen or a tab, one at a time and in the order they asked. */
+export class Lock {
   /** The holder comes first. */
   readonly #queue: (() => void)[] = [];
 
   constructor(
-    private readonly screen: number,
+    private readonly subject: string,
     private readonly within_ms: number,
   ) {}
 
@@ -35,6 +35,11 @@ export class ScreenLock {
     });
   }
 
+  /** Resolves once all who hold it or wait for it now are done. */
+  async pass(signal?: AbortSignal): Promise<void> {
+    if (this.#queue.length > 0) (await this.acquire(signal))[Symbol.dispose]();
+  }
+
   #leave(place: () => void): void {
     const index = this.#queue.indexOf(place);
     if (index >= 0) this.#queue.splice(index, 1);
@@ -44,7 +49,7 @@ export class ScreenLock {
   #busy(): HolmError {
     return new HolmError(
       'screen_unavailable',
-      `Other calls kept screen ${this.screen} busy for ${spellDuration(this.within_ms)}, and this one did nothing. Send it again when they are done.`,
+      `Other calls kept ${this.subject} busy for ${spellDuration(this.within_ms)}, and this one did nothing. Send it again when they are done.`,
       { retryable: true },
     );
   }

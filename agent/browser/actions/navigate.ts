@@ -1,0 +1,150 @@
+import { quote } from '../../../shared/cut.ts';
+import { type Deadline, within } from '../../../shared/deadline.ts';
+import { HolmError } from '../../../shared/errors.ts';
+import type { ElementResult } from '../../../shared/ops/page-shapes.ts';
+import type { Output, Parsed } from '../../../shared/ops/table.ts';
+import type { Browser } from '../browser.ts';
+import { Page } from '../page.ts';
+import { Action } from './action.ts';
+
+const ANSWER_WITHIN_MS = 30_000;
+const START_WITHIN_MS = 5000;
+
+export async function openUrl(
+  browser: Browser,
+  input: Parsed<'open_url'>,
+  deadline: Deadline,
+): Promise<Output<'open_url'>> {
+  const { tabs } = browser;
+  const { target, label, group } = input;
+  const url = addressOf(input.url);
+  if (group !== undefined) {
+    browser.requireGroup(group);
+    if (target === 'current' || input.tab !== undefined)
+      throw new HolmError('bad_request', 'A group is for a new tab only.');
+  }
+  const named = input.tab === undefined ? undefined : await tabs.named(input.tab);
+  const current = named ?? (target === 'current' ? await tabs.front() : undefined);
+  const tab = current ?? (await tabs.open(deadline, group));
+  try {
+    using page = new Page(browser, tab, deadline, true);
+    const result = await Action.run(page, {}, async (action) => {
+      if (current) await free(page);
+      await load(action, url, !current);
+      if (!named) await tabs.raise(tab);
+    });
+    if (label !== undefined) tabs.label(tab, label);
+    const [info] = await tabs.list([tab]);
+    return { ...result, tab: info as Output<'open_url'>['tab'] };
+  } catch (error) {
+    // A dialog leaves the tab open, to be answered there.
+    if (tab.dialog && label !== undefined) tabs.label(tab, label);
+    if (!tab.dialog && !current) await within(START_WITHIN_MS, tabs.close(tab));
+    throw error;
+  }
+}
+
+export async function goInHistory(action: Action, { go }: Parsed<'history'>): Promise<void> {
+  const { page } = action;
+  const { channel } = page.tab;
+  const { currentIndex, entries } = await page.deadline.race(channel.send('Page.getNavigationHistory'));
+  const entry = entries[currentIndex + { back: -1, reload: 0, forward: 1 }[go]];
+  if (!entry) throw new HolmError('failed', `This tab has no page to go ${go} to.`);
+  await free(page);
+  action.beginBlind();
+  if (go === 'reload') channel.tell('Page.reload', {});
+  else channel.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
+  if (!(await page.until(START_WITHIN_MS, () => action.reaction.navigation !== undefined)))
+    throw new HolmError(
+      'failed',
+      'The tab did not move. The browser may be asking something: look at the screen.',
+    );
+  await action.settle();
+  if (action.reaction.navigation?.failed) throw notLoaded(action, entry.url);
+}
+
+export async function answerDialog(
+  browser: Browser,
+  input: Parsed<'dialog'>,
+  deadline: Deadline,
+): Promise<ElementResult> {
+  const { accept, text } = input;
+  const asking = browser.tabs.all.filter(({ dialog }) => dialog);
+  const tab =
+    input.tab === undefined && asking.length === 1 ? asking[0] : await browser.tabs.named(input.tab);
+  const dialog = tab?.dialog;
+  if (!tab || !dialog) {
+    const elsewhere =
+      asking.length > 0 ? ` These tabs have one: ${asking.map(({ id }) => id).join(', ')}.` : '';
+    throw new HolmError(
+      'failed',
+      `No dialog is open in this tab. It may have been answered on the screen.${elsewhere}`,
+    );
+  }
+  if (text !== undefined && (dialog.type !== 'prompt' || !accept))
+    throw new HolmError(
+      'bad_request',
+      `Only an accepted prompt takes text, and this is ${quote(dialog.message)} (${dialog.type}).`,
+    );
+  // A page refuses every call while it has a dialog, and this call is the exception.
+  tab.dialog = undefined;
+  using page = new Page(browser, tab, deadline);
+  return await Action.run(page, {}, async (action) => {
+    action.beginBlind();
+    const answer = { accept, promptText: text ?? dialog.suggestion };
+    await deadline.race(tab.channel.send('Page.handleJavaScriptDialog', answer));
+    if (dialog.type === 'beforeunload' && accept)
+      await page.until(START_WITHIN_MS, () => !!action.reaction.navigation);
+  });
+}
+
+/** What a person would mean by it in the address bar. */
+function addressOf(given: string): string {
+  const is_local = /^(localhost|[\d.]+|\[[\da-f:]+\]|[\w-]+\.localhost)(:\d+)?([/?#]|$)/i.test(given);
+  const is_host = /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?#]|$)/u.test(given);
+  const url = is_local ? `http://${given}` : is_host ? `https://${given}` : given;
+  if (!URL.canParse(url))
+    throw new HolmError(
+      'bad_request',
+      `${quote(given)} is not an address. Write it whole, as in https://example.com or file:///tmp/a.html.`,
+    );
+  if (new URL(url).protocol === 'javascript:')
+    throw new HolmError('bad_request', 'A javascript: address is a script. Use eval.');
+  return url;
+}
+
+/** A page must answer to be left. One that cannot be brought to is ended. */
+async function free(page: Page): Promise<void> {
+  const { tab } = page;
+  if (await tab.interrupt()) return;
+  tab.channel.tell('Page.crash');
+  await page.until(START_WITHIN_MS, () => tab.crashed);
+}
+
+async function load(action: Action, url: string, is_new: boolean): Promise<void> {
+  const { deadline, tab } = action.page;
+  action.beginBlind();
+  const answer = await deadline.race(within(ANSWER_WITHIN_MS, tab.channel.send('Page.navigate', { url })));
+  if (!answer) {
+    tab.channel.tell('Page.stopLoading');
+    throw new HolmError(
+      'timeout',
+      `${quote(url, 200)} did not answer within ${ANSWER_WITHIN_MS / 1000} s, and the load was stopped.`,
+    );
+  }
+  if (answer.errorText && !answer.isDownload) throw notLoaded(action, url, answer.errorText);
+  if (!is_new) return;
+  // The blank page that a tab is born with is nothing to go back to.
+  await action.page.until(START_WITHIN_MS, () => !tab.navigations.awaited);
+  tab.channel.tell('Page.resetNavigationHistory');
+}
+
+function notLoaded({ reaction }: Action, url: string, error = reaction.exchange?.request.error): HolmError {
+  const { status = 0 } = reaction.exchange?.request ?? {};
+  const cause =
+    status >= 400 ? `the server answered with status ${status}` : (error ?? 'it shows an error page');
+  return new HolmError(
+    'failed',
+    `Chromium could not load ${quote(url, 200)}: ${cause}. Check the address, and that the box can reach it.`,
+  );
+}

@@ -1,0 +1,133 @@
+import type { Protocol } from 'devtools-protocol';
+import { shorten } from '../../shared/cut.ts';
+import { within } from '../../shared/deadline.ts';
+import type { Output, Parsed } from '../../shared/ops/table.ts';
+import type { Channel } from './cdp.ts';
+
+const MAX_LINES = 1000;
+const MAX_TEXT_CHARS = 2000;
+const MAX_SOURCE_CHARS = 300;
+/** A page that logs more than this is no longer listened to, since it would hold up every other tab. */
+const FLOOD = { lines: 10_000, within_ms: 10_000 };
+const RESUME_WITHIN_MS = 1000;
+
+const LEVELS: Record<string, string> = {
+  assert: 'error',
+  error: 'error',
+  warning: 'warning',
+  info: 'info',
+  debug: 'debug',
+  verbose: 'debug',
+};
+
+type Line = Output<'console'>['lines'][number];
+
+/** The newest of some lines, and how many there were. */
+class Tail {
+  readonly lines: Line[] = [];
+  count = 0;
+
+  add(line: Line): void {
+    this.count++;
+    if (this.lines.push(line) > MAX_LINES) this.lines.shift();
+  }
+}
+
+/** What a tab's page has logged since it loaded. */
+export class ConsoleLog {
+  #all = new Tail();
+  /** Kept apart, so that chatter cannot push them out. */
+  #errors = new Tail();
+  #rate = { since_ms: 0, lines: 0 };
+  readonly #muted = new Set<Channel>();
+
+  watch(channel: Channel): void {
+    let replayed_to = 0;
+    const add = (time: number, line: () => Line): void => {
+      if (this.#muted.has(channel)) replayed_to = Math.max(replayed_to, time);
+      else if (time <= replayed_to) return;
+      this.#add(line());
+      if (!this.#floods() || this.#muted.has(channel)) return;
+      replayed_to = time;
+      this.#muted.add(channel);
+      channel.tell('Runtime.disable');
+    };
+    channel.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp }) => {
+      const [top] = stackTrace?.callFrames ?? [];
+      add(timestamp, () => lineOf(type, formatted(args), top?.url, top?.lineNumber));
+    });
+    channel.on('Runtime.exceptionThrown', ({ exceptionDetails, timestamp }) => {
+      const { text, exception, url, lineNumber } = exceptionDetails;
+      add(timestamp, () =>
+        lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber),
+      );
+    });
+    channel.on('Log.entryAdded', ({ entry: { level, text, url, lineNumber } }) => {
+      if (level !== 'verbose' && !url?.endsWith('/favicon.ico'))
+        this.#add(lineOf(level, text, url, lineNumber));
+    });
+    channel.tell('Runtime.enable');
+    channel.tell('Log.enable');
+  }
+
+  /** Listens again to what flooded. The page then repeats its last thousand lines. */
+  async resume(): Promise<void> {
+    const channels = [...this.#muted];
+    this.#muted.clear();
+    this.#rate.lines = 0;
+    await within(
+      RESUME_WITHIN_MS,
+      Promise.allSettled(channels.map((channel) => channel.send('Runtime.enable'))),
+    );
+  }
+
+  read({ errors, clear, limit }: Parsed<'console'>): Output<'console'> {
+    const { lines: kept, count } = errors ? this.#errors : this.#all;
+    const lines = kept.slice(Math.max(0, kept.length - limit));
+    if (clear) this.clear();
+    return { lines, earlier: count - lines.length };
+  }
+
+  clear(): void {
+    [this.#all, this.#errors] = [new Tail(), new Tail()];
+  }
+
+  #add(line: Line): void {
+    this.#all.add(line);
+    if (line.level === 'error') this.#errors.add(line);
+  }
+
+  #floods(): boolean {
+    const now_ms = performance.now();
+    if (now_ms - this.#rate.since_ms > FLOOD.within_ms) this.#rate = { since_ms: now_ms, lines: 0 };
+    return ++this.#rate.lines > FLOOD.lines;
+  }
+}
+
+function lineOf(type: string, text: string, url?: string, line?: number): Line {
+  const place = url && `${shorten(url, MAX_SOURCE_CHARS)}${line === undefined ? '' : `:${line + 1}`}`;
+  return { level: LEVELS[type] ?? 'log', text: shorten(text.trim(), MAX_TEXT_CHARS), at: place || undefined };
+}
+
+/** The arguments of a console call as one text, with its format specifiers filled in. */
+function formatted(args: Protocol.Runtime.RemoteObject[]): string {
+  const [first, ...rest] = args;
+  if (first?.type !== 'string') return args.map(spelled).join(' ');
+  const opening = String(first.value).replace(/%[sdifoOc]/g, (specifier) => {
+    const next = rest.shift();
+    if (!next) return specifier;
+    return specifier === '%c' ? '' : spelled(next);
+  });
+  return [opening, ...rest.map(spelled)].join(' ');
+}
+
+function spelled({ type, subtype, value, description, preview }: Protocol.Runtime.RemoteObject): string {
+  if (!preview || (subtype && subtype !== 'array'))
+    return description ?? (type === 'undefined' ? type : String(value));
+  const fields = preview.properties.map(({ name, type, value }) => {
+    const shown = type === 'string' ? JSON.stringify(value) : value;
+    return subtype ? shown : `${name}: ${shown}`;
+  });
+  const list = [...fields, ...(preview.overflow ? ['…'] : [])].join(', ');
+  return subtype ? `[${list}]` : `{${list}}`;
+}

@@ -1,0 +1,114 @@
+import { shorten } from '../../../shared/cut.ts';
+import type { Brief, Facts, FrameMark, Id } from '../page-api.ts';
+import { idOf, living } from './ids.ts';
+import { nameOf, textOf } from './names.ts';
+import { isEnabled, isVisible, kindOf, labelsOf, roleOf } from './roles.ts';
+import { selectorOf } from './selector.ts';
+import { boundsOf, isDrawn, isLaidOut } from './sight.ts';
+import { ancestry, isFrame, parentOf, walk } from './tree.ts';
+import { checkedState, shownValue } from './values.ts';
+
+const MAX_NAME_CHARS = 120;
+const MAX_VALUE_CHARS = 200;
+const MAX_HREF_CHARS = 500;
+const MAX_FIELDS_NEAR = 5;
+
+/** Visits the controls that can be seen, and the frames, in order. */
+export function eachControl(scope: Element | null, visit: (control: Element) => void): void {
+  walk(scope, (element) => {
+    const laid_out = isLaidOut(element);
+    if (!laid_out && element.localName !== 'input') return false;
+    if (isFrame(element) ? isDrawn(element) : kindOf(element) !== 'other' && isVisible(element))
+      visit(element);
+    return laid_out;
+  });
+}
+
+export function controls(scope: Id | null, briefed: number): (Brief | { id: Id } | FrameMark)[] {
+  const found: (Brief | { id: Id } | FrameMark)[] = [];
+  eachControl(scope === null ? document.documentElement : (living(scope) ?? null), (element) => {
+    if (isFrame(element)) found.push({ frame: idOf(element) });
+    else found.push(found.length < briefed ? briefOf(element) : { id: idOf(element) });
+  });
+  return found;
+}
+
+export function describe(ids: Id[], with_selectors: boolean): (Facts | null)[] {
+  return ids.map((id) => {
+    const element = living(id);
+    if (!element) return null;
+    const brief = briefOf(element);
+    const drawn = [element, ...labelsOf(element)].find(isDrawn) ?? element;
+    const { x, y, width, height } = boundsOf(drawn);
+    const href = element instanceof HTMLAnchorElement && element.href;
+    return {
+      ...brief,
+      text: shorten(textOf(element), MAX_VALUE_CHARS) || (brief.label ?? ''),
+      kind: element instanceof HTMLInputElement ? element.type : undefined,
+      href: href ? shorten(href, MAX_HREF_CHARS) : undefined,
+      selector: with_selectors ? selectorOf(element) : undefined,
+      visible: isVisible(element),
+      enabled: isEnabled(element),
+      area: { x, y, width, height },
+      in_view: width > 0 && isInView(drawn, x + width / 2, y + height / 2),
+    };
+  });
+}
+
+/** The fields of the smallest part of the page that holds this element and any. */
+export function fieldsNear(id: Id): Id[] {
+  for (const around of ancestry(living(id))) {
+    const fields: Element[] = [];
+    eachControl(around, (control) => {
+      if (!isFrame(control) && kindOf(control) !== 'button') fields.push(control);
+    });
+    if (fields.length > 0) return fields.slice(0, MAX_FIELDS_NEAR).map(idOf);
+  }
+  return [];
+}
+
+function briefOf(element: Element): Brief {
+  const states = statesOf(element);
+  const label = shorten(nameOf(element), MAX_NAME_CHARS);
+  const value = shownValue(element);
+  return {
+    id: idOf(element),
+    tag: shorten(element.localName, MAX_NAME_CHARS),
+    role: roleOf(element)?.slice(0, MAX_NAME_CHARS).toWellFormed(),
+    label: label || undefined,
+    value: value === undefined ? undefined : shorten(value, MAX_VALUE_CHARS),
+    states: states.length > 0 ? states : undefined,
+  };
+}
+
+function statesOf(element: Element): string[] {
+  const is = (attribute: string): boolean => element.getAttribute(attribute) === 'true';
+  const details = element.localName === 'summary' ? element.parentElement?.hasAttribute('open') : undefined;
+  const expanded = element.hasAttribute('aria-expanded') ? is('aria-expanded') : details;
+  const checked = kindOf(element) === 'toggle' && checkedState(element);
+  const states = {
+    disabled: !isEnabled(element),
+    checked: checked === true,
+    mixed: checked === 'mixed',
+    pressed: is('aria-pressed'),
+    selected: is('aria-selected') || element.matches('option:checked'),
+    expanded: expanded === true,
+    collapsed: expanded === false,
+    readonly: is('aria-readonly') || element.matches('input[readonly], textarea[readonly]'),
+    invalid: is('aria-invalid') || element.matches(':user-invalid'),
+  };
+  return Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
+}
+
+/** Whether a point of an element is inside the viewport and each area that scrolls it. */
+function isInView(element: Element, x: number, y: number): boolean {
+  if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight) return false;
+  for (const each of ancestry(element)) {
+    const around = parentOf(each);
+    if (!around || around === document.body || getComputedStyle(each).position === 'fixed') break;
+    if (!/auto|scroll/.test(getComputedStyle(around).overflow)) continue;
+    const { left, top, right, bottom } = around.getBoundingClientRect();
+    if (x < left || x > right || y < top || y > bottom) return false;
+  }
+  return true;
+}

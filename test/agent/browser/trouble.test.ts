@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest';
+import { ORIGINS, sharedSite } from '../../support/site.ts';
+import { labels, refused } from './support.ts';
+
+const { box, open, put } = sharedSite();
+
+async function othersWork(other) {
+  await other.fill('input', 'works');
+  await box().click({ x: 5, y: 400 });
+  expect((await box().screenshot()).png.length).toBeGreaterThan(0);
+  expect((await box().browser.tabs()).length).toBeGreaterThan(1);
+}
+
+test('a page that hangs costs one clear error, and a reload brings it back', async () => {
+  const page = await open('<button onclick="for (;;) {}">Hang</button>');
+  const other = await open('<input>');
+  const hanging = refused(page.click('Hang'), 'timeout', 'has not answered', 'reload it');
+  await othersWork(other);
+  await hanging;
+  await refused(page.snapshot(), 'timeout', 'still does not answer');
+  await page.reload();
+  expect(labels((await page.snapshot()).elements)).toEqual(['Hang']);
+  await page.evaluate('void setInterval(() => { for (;;) {} }, 50)');
+  await page.close();
+});
+
+test('a frame that hangs is left out, and that is said', async () => {
+  const frame = await put('<button>Advert</button><script>onmessage = () => { for (;;) {} }</script>');
+  const page = await open(`<button>Own</button><iframe src="${ORIGINS.cross}${frame}"></iframe>`);
+  await page.evaluate(`frames[0].postMessage('', '*')`);
+  await expect
+    .poll(() => page.snapshot())
+    .toMatchObject({ total: 1, notes: [expect.stringContaining('does not answer')] });
+  await page.click('Own');
+  await refused(page.waitFor('Advert', { gone: true, within_ms: 200 }), 'timeout', 'cannot be seen');
+});
+
+test('a page that crashes fails the call in flight with the cause, and can be reloaded', async () => {
+  const other = await open('<input>');
+  const page = await open('<button>Here</button>');
+  const waiting = refused(page.waitFor('Never', { within_ms: 60_000 }), 'failed', 'has crashed');
+  page.cdp('Page.crash').catch(() => {});
+  await waiting;
+  await refused(page.read(), 'failed', 'has crashed');
+  await othersWork(other);
+  await page.reload();
+  await page.click('Here');
+});
+
+test('a flood of the console is capped, and keeps the errors', async () => {
+  const other = await open('<input>');
+  const page = await open(
+    `<script>console.error('first'); timer = setInterval(() => { for (let n = 0; n < 500; n++) console.log('x'.repeat(300), n) })</script><button>Go</button>`,
+  );
+  await othersWork(other);
+  await page.click('Go');
+  const { lines, earlier } = await page.console();
+  expect([lines.length, earlier > 0]).toEqual([200, true]);
+  expect((await page.console({ errors: true })).lines).toMatchObject([{ text: 'first' }]);
+});
+
+test('a page of 100,000 nodes gives capped replies, and can be driven', async () => {
+  const page = await open(`<body><script>
+    document.body.innerHTML = Array.from({ length: 25000 }, (_, n) => '<div><span>Row ' + n + '</span> <i>of</i> <a href="#' + n + '">Open ' + n + '</a></div>').join('')</script>`);
+  expect(await page.snapshot()).toMatchObject({ total: 25_000, next_offset: 300 });
+  expect((await page.read()).text.length).toBe(20_000);
+  expect((await page.click('Open 24999')).url).toMatch(/#24999$/);
+});
+
+test('a window that is minimised can still be captured and driven', async () => {
+  const page = await open('<button>Go</button>');
+  const { windowId } = await box().browser.cdp('Browser.getWindowForTarget', { targetId: page.id });
+  await box().browser.cdp('Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
+  expect((await page.screenshot({ full: true })).bytes).toBeGreaterThan(0);
+  await page.click('Go');
+  await page.bringToFront();
+});
+
+test('labels outlive the agent; references do not, and none is given out again', async () => {
+  const page = await open('<button>Go</button>', { label: 'kept' });
+  const [{ ref }] = (await page.snapshot()).elements;
+  await box()
+    .exec(['pkill', '-f', 'agent.cjs'])
+    .catch(() => {});
+  await expect
+    .poll(async () => labels((await box().browser.page('kept').snapshot()).elements))
+    .toEqual(['Go']);
+  await refused(page.click(`@${ref}`), 'not_found', 'restarted');
+});
+
+test('a browser that dies fails the call in flight, and the next call has a new one', async () => {
+  const page = await open('');
+  const waiting = refused(
+    page.waitFor('Never', { within_ms: 60_000 }),
+    'screen_unavailable',
+    'without the old tabs',
+  );
+  await page.read();
+  await box().exec(['pkill', '-KILL', '-o', 'chromium']);
+  await waiting;
+  await refused(page.read(), 'not_found');
+  await (await open('<button>Go</button>')).click('Go');
+});
