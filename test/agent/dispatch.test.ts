@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { PROTOCOL_VERSION } from '../../shared/link/protocol.ts';
 import { sharedBox } from '../support/box.ts';
 import { callAgent, dialAgent, refusal, shell, tokenFor } from './support.ts';
@@ -51,8 +51,8 @@ test('a key acts once, across links and agents', async () => {
   const [first, joined] = await Promise.all([call(append), call(append)]);
   const kill = script('kill', 'echo y >> once; pkill -KILL -x node');
   await expect(call(kill)).rejects.toThrow('dropped');
-  // The control plane waits for the next agent, which a bare link does not.
-  await box().cursor();
+  // The control plane waits for the next agent, which a bare link does not. Its own link may not have dropped yet.
+  await vi.waitFor(() => box().cursor(), 30_000);
   expect([joined, await call(append)]).toEqual([first, first]);
   await expect(call(kill)).rejects.toThrow('Outcome unknown');
   await expect(call(script('append', 'true'))).rejects.toMatchObject({ code: 'denied' });

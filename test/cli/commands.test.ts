@@ -164,7 +164,7 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
   test('mistakes get a clear error', async () => {
     await refused(['mouse', box, 'click', 1000, 5], 'bad_request', /1000x700/);
     await refused(['mouse', box, 'click', -1, 5], 'bad_request', /1000x700/);
-    await refused(['mouse', box, '--screen', 1, 'at'], 'not_found', /screen/);
+    await refused(['mouse', box, '--screen', 1, 'at'], 'bad_request', /screen/);
     await refused(['keyboard', box, 'press', 'entr'], 'bad_request', /entr.*enter/i);
     await refused(['file', box, 'get', '/tmp/absent'], 'not_found', /\/tmp\/absent/);
     await refused(['file', box, 'put', 'absent'], 'not_found', /absent on this machine/);
@@ -189,7 +189,8 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
     expect(await json('resume', box)).toMatchObject({ state: 'ready', desktop: 'new' });
     await ok('rm', box);
     expect(await ok('ls')).not.toContain(box);
-    await refused(['screenshot', box], 'gone', /removed|deleted/);
+    // Only a server remembers a box that was removed.
+    await refused(['screenshot', box], holmd ? 'gone' : 'not_found', /removed|deleted/);
     expect((await holm(['exec', box, 'true'])).code).toBe(125);
   });
 

@@ -21,7 +21,8 @@ require('http').createServer((request, response) => {
 }).on('error', () => process.exit()).listen(${PORT}, () => console.log('up'));
 `;
 
-// Runs in the page. Reports go out one at a time, so that they arrive in order.
+// Runs in the page. Reports go out one at a time, so that they arrive in order. The page watches for
+// the focus, because a `focus` event does not always mark the moment when it has it.
 const PRELUDE = `<!doctype html><body style="margin:0"><script>
 let sending = Promise.resolve();
 function report(value) {
@@ -29,7 +30,7 @@ function report(value) {
   sending = sending.then(() => fetch(location.pathname, { method: 'POST', body }));
 }
 addEventListener('load', function announce() {
-  if (!document.hasFocus()) return addEventListener('focus', announce, { once: true });
+  if (!document.hasFocus()) return requestAnimationFrame(announce);
   requestAnimationFrame(() => requestAnimationFrame(() =>
     report({ origin: { x: screenX + (outerWidth - innerWidth) / 2, y: screenY + outerHeight - innerHeight } })));
 });

@@ -45,8 +45,9 @@ describe.each(RUNTIMES)('on %s', (name) => {
     await expect(launch({}, { signal: cancel.signal })).rejects.toThrow('cancelled');
     expect(await left()).toEqual([]);
 
-    runtime.create = (box) => create({ ...box, boot: { ...box.boot, width: 'wide' } });
-    await expect(launch()).rejects.toThrow(/did not start.*width/s);
+    // A runtime passes this on, and the agent dies of it.
+    runtime.create = (box) => create({ ...box, boot: { ...box.boot, screens: 2 ** 32 } });
+    await expect(launch()).rejects.toThrow(/did not start.*Invalid array length/s);
     expect(await left()).toEqual([]);
     expect((await call('list_boxes')).boxes).toEqual([]);
   });
