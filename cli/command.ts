@@ -14,6 +14,7 @@ export class HolmCommand extends Command {
   #grammar: Grammar = 'plain';
   #target: 'box' | 'screen' | undefined;
   #failure_code: number | undefined;
+  #runs = false;
 
   constructor(name: string | undefined, session: Session) {
     super(name);
@@ -38,6 +39,11 @@ export class HolmCommand extends Command {
     return this.#target ? added.takes(this.#target) : added;
   }
 
+  /** Adds a verb that names no box, as in `holm browser state list`. */
+  addWithoutBox(name: string, description: string): HolmCommand {
+    return this.command(name).description(description);
+  }
+
   /** Takes a box as the first argument, which `run` hands to the session. A screen adds --screen. */
   takes(target: 'box' | 'screen'): this {
     this.#target = target;
@@ -46,7 +52,7 @@ export class HolmCommand extends Command {
     return this;
   }
 
-  /** Makes this a group whose verbs follow the box, as in `holm mouse <box> click`. */
+  /** Makes this a group whose verbs follow the box, as in `holm mouse <box> click`. A verb may be one too. */
   withVerbs(): this {
     this.#grammar = 'verbs';
     return this.passThroughOptions().helpCommand(false).usage('<box> <verb> [options]');
@@ -74,6 +80,7 @@ export class HolmCommand extends Command {
     handler: (session: Session, ...args: Args) => Promise<Reply | undefined>,
   ): this {
     const session = this.#session;
+    this.#runs = true;
     return this.action(async (...args) => {
       const { server, local, json, screen } = this.optsWithGlobals<Settings>();
       if (local && server !== undefined) this.error('--local uses no server, so it cannot go with --server');
@@ -88,7 +95,9 @@ export class HolmCommand extends Command {
   /** The words that call this command, such as `holm mouse <box> click`. */
   get path(): string {
     if (!(this.parent instanceof HolmCommand)) return this.name();
-    return `${this.parent.path} ${this.isVerb ? '<box> ' : ''}${this.name()}`;
+    const before = this.parent.path;
+    if (!this.#target) return `${before.replace(' <box>', '')} ${this.name()}`;
+    return `${before} ${this.isVerb && !this.parent.isVerb ? '<box> ' : ''}${this.name()}`;
   }
 
   get isVerb(): boolean {
@@ -110,14 +119,30 @@ export class HolmCommand extends Command {
     // Commander has stopped at the box. Options may follow that too, so it reads on, up to the next word.
     const [box, ...rest] = parsed.operands;
     if (box === undefined) return parsed;
-    if (this.commands.some((verb) => verb.name() === box)) {
-      if (parsed.unknown.includes('--help') || parsed.unknown.includes('-h')) return parsed;
-      this.error(`the box comes before the verb: ${this.path} <box> ${box}`);
+    const early = this.#verb(box);
+    if (early) {
+      const asks_help = parsed.unknown.includes('--help') || parsed.unknown.includes('-h');
+      if (asks_help || early.#mayLackBox()) return parsed;
+      this.error(`the box comes before the verb: ${early.path}`);
     }
     const { operands, unknown } = super.parseOptions(rest);
     if (this.#grammar === 'command_line') return { operands: [box, ...operands], unknown };
+    if (operands.length === 0) return { operands: this.#runs ? [box] : [], unknown };
+    const verb = this.#verb(operands[0]);
+    if (verb && !verb.#target) return { operands, unknown };
+    if (verb && verb.#grammar === 'verbs') return { operands, unknown: [box, ...unknown] };
+    if (!verb && this.#runs) this.error(`unknown command '${operands[0]}'`);
     // With the verb moved to the front, it is an ordinary subcommand whose first argument is the box.
-    return { operands: operands.length > 0 ? operands.toSpliced(1, 0, box) : [], unknown };
+    return { operands: operands.toSpliced(1, 0, box), unknown };
+  }
+
+  #verb(name: string | undefined): HolmCommand | undefined {
+    const verb = this.commands.find((each) => each.name() === name);
+    return verb instanceof HolmCommand ? verb : undefined;
+  }
+
+  #mayLackBox(): boolean {
+    return !this.#target || this.commands.some((verb) => verb instanceof HolmCommand && verb.#mayLackBox());
   }
 
   #unknownAsText(parsed: ParseOptionsResult): ParseOptionsResult {

@@ -11,11 +11,18 @@ const holm = (args, options) => runHolm(['--local', ...args], { cwd: folder, ...
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
 /** Operations that have no command, each with the reason. */
-const UNBOUND = {};
+const UNBOUND = {
+  create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
+  close_group: 'As create_group.',
+  cdp_call: 'For programs: only the library has it. "holm cdp" gives other tools the whole protocol.',
+};
 
 test('every operation has a command, or a reason to have none', () => {
-  const files = readdirSync(new URL('../../cli/commands', import.meta.url));
-  const source = files.map((name) => read(`cli/commands/${name}`)).join('');
+  const files = readdirSync(new URL('../../cli/commands', import.meta.url), { recursive: true });
+  const source = files
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => read(`cli/commands/${name}`))
+    .join('');
   const unbound = Object.keys(publicOps).filter(
     (op) => !new RegExp(`session\\.call\\(\\s*'${op}'`).test(source),
   );

@@ -1,0 +1,27 @@
+import type { HolmCommand } from '../../command.ts';
+import { addTabs } from './tabs.ts';
+
+const SECTIONS = {
+  'Tabs:': [addTabs],
+};
+
+export function addBrowser(program: HolmCommand): void {
+  const browser = program
+    .add(
+      'browser',
+      'Read and drive web pages by their content.\n' +
+        'A query is a reference from a snapshot such as @e12, text, a name, an id, a placeholder or a CSS selector.',
+    )
+    .takes('screen')
+    .withVerbs()
+    .examples(
+      'holm browser box_3f snapshot',
+      'holm browser box_3f fill Email ada@example.com',
+      'holm browser box_3f click @e4',
+      'holm browser wait --help',
+    );
+  for (const [heading, adders] of Object.entries(SECTIONS)) {
+    browser.commandsGroup(heading);
+    for (const add of adders) add(browser);
+  }
+}
