@@ -27,6 +27,9 @@ export async function pageScreenshot(
   await page.parsed();
   tab.setAwake(true);
   await using undo = new Undo();
+  // A tab at the back, or in a minimised window, is drawn only while something films it.
+  tab.channel.tell('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+  undo.add(() => tab.channel.tell('Page.stopScreencast'));
   const annotated = input.annotate ? await annotate(page, full, undo) : undefined;
   const { cssContentSize, cssVisualViewport: view } = await page.ask(
     tab.channel.send('Page.getLayoutMetrics'),

@@ -35,6 +35,8 @@ class Tail {
 
 /** What a tab's page has logged since it loaded. */
 export class ConsoleLog {
+  /** The latest error that no script caught. */
+  uncaught: { text: string; at_ms: number } | undefined;
   #all = new Tail();
   /** Kept apart, so that chatter cannot push them out. */
   #errors = new Tail();
@@ -58,9 +60,11 @@ export class ConsoleLog {
     });
     channel.on('Runtime.exceptionThrown', ({ exceptionDetails, timestamp }) => {
       const { text, exception, url, lineNumber } = exceptionDetails;
-      add(timestamp, () =>
-        lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber),
-      );
+      add(timestamp, () => {
+        const line = lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber);
+        this.uncaught = { text: line.text, at_ms: performance.now() };
+        return line;
+      });
     });
     channel.on('Log.entryAdded', ({ entry: { level, text, url, lineNumber } }) => {
       if (level !== 'verbose' && !url?.endsWith('/favicon.ico'))

@@ -1,3 +1,4 @@
+import type { Protocol } from 'devtools-protocol';
 import type { Channel } from './cdp.ts';
 
 export interface Navigation {
@@ -29,6 +30,14 @@ export class Navigations {
   get awaited(): string | undefined {
     const main = this.of(this.main_id);
     return main?.phase === 'started' ? main.url : undefined;
+  }
+
+  /** Makes up for the news of an arrival, which a page does not send if it came before DevTools was listening. */
+  catchUp({ id, unreachableUrl }: Protocol.Page.Frame): void {
+    const navigation = this.of(id);
+    if (!navigation) return;
+    const phase = navigation.phase === 'started' ? 'committed' : navigation.phase;
+    this.#advance(id, phase, { arrived: true, failed: unreachableUrl !== undefined });
   }
 
   watch(channel: Channel): void {

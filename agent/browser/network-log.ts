@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Protocol } from 'devtools-protocol';
 import { cut, shorten } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
@@ -128,10 +129,11 @@ export class NetworkLog {
         no_body: 'It had none, or the browser has let go of it, as it does when the page navigates.',
       };
     }
-    const body = cut(response.body.slice(offset), limit);
-    const total_chars = response.body.length;
+    const { whole, encoding } = readable(response);
+    const body = cut(whole.slice(offset), limit);
+    const total_chars = whole.length;
     const next_offset = offset + body.length < total_chars ? offset + body.length : undefined;
-    return { ...head, body, encoding: response.base64Encoded ? 'base64' : 'text', total_chars, next_offset };
+    return { ...head, body, encoding, total_chars, next_offset };
   }
 
   #add(
@@ -174,6 +176,17 @@ export class NetworkLog {
 
 export function hasFailed({ error, status = 0 }: Request): boolean {
   return error !== undefined || status >= 400;
+}
+
+/** Chromium goes by the declared type, which servers leave out or get wrong. */
+function readable({ body, base64Encoded }: Protocol.Network.GetResponseBodyResponse): {
+  whole: string;
+  encoding: 'text' | 'base64';
+} {
+  if (!base64Encoded) return { whole: body, encoding: 'text' };
+  const bytes = Buffer.from(body, 'base64');
+  if (isUtf8(bytes) && !bytes.includes(0)) return { whole: bytes.toString(), encoding: 'text' };
+  return { whole: body, encoding: 'base64' };
 }
 
 function answer(

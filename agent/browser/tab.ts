@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { within } from '../../shared/deadline.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { Lock } from '../lock.ts';
-import type { Channel } from './cdp.ts';
+import { type Channel, unlessGone } from './cdp.ts';
 import { ConsoleLog } from './console-log.ts';
 import { Navigations } from './navigations.ts';
 import { NetworkLog } from './network-log.ts';
@@ -81,6 +81,7 @@ export class Tab {
     });
     channel.tell('Inspector.enable');
     this.#watch(this.id, channel);
+    void this.#catchUp().catch(unlessGone);
   }
 
   get closed(): boolean {
@@ -144,7 +145,7 @@ export class Tab {
     });
     channel.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id !== this.id) return this.#leave(frame.id);
-      this.url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
+      this.url = addressOf(frame);
       this.crashed = false;
       this.#leavePage();
       this.console.clear();
@@ -168,6 +169,18 @@ export class Tab {
     channel.tell('Runtime.runIfWaitingForDebugger');
   }
 
+  /** Chromium holds commands back during a navigation, so a new tab's page may be there before `Page.enable`. */
+  async #catchUp(): Promise<void> {
+    let told = false;
+    using _listening = this.channel.on('Page.frameNavigated', ({ frame }) => {
+      told ||= frame.id === this.id;
+    });
+    const { frame } = (await this.channel.send('Page.getFrameTree')).frameTree;
+    if (told || ['', ':', 'about:blank'].includes(frame.url)) return;
+    this.url = addressOf(frame);
+    this.navigations.catchUp(frame);
+  }
+
   #leave(frame_id: string): void {
     this.#documents.get(frame_id)?.end();
     this.#documents.delete(frame_id);
@@ -183,4 +196,8 @@ export class Tab {
     for (const watcher of this.#watchers) watcher();
     this.ring();
   }
+}
+
+function addressOf({ unreachableUrl, url, urlFragment = '' }: Protocol.Page.Frame): string {
+  return unreachableUrl ?? url + urlFragment;
 }

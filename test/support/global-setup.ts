@@ -3,7 +3,8 @@ import { openEmbedded } from '../../control/control.ts';
 
 // Each run has a key of its own, so it neither sees nor removes anyone else's boxes.
 export default async function setUp(project) {
-  for (const name of Object.keys(process.env)) if (name.startsWith('HOLM_')) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (name.startsWith('HOLM_') && name !== 'HOLM_SERVER_RUNTIMES') delete process.env[name];
   process.env.HOLM_SERVER_SECRET_KEY = randomBytes(32).toString('hex');
 
   const control = openEmbedded(process.env);

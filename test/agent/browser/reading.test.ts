@@ -213,8 +213,9 @@ test('a script gives its value as JSON, or says why not', async () => {
 
 test('the console has calls, uncaught errors and failed requests, since the page loaded', async () => {
   const page = await open(
-    `<script>console.log('%s has %d', 'Ann', 3, { a: 'b' }); console.warn('careful'); null.x</script><img src=/missing>`,
+    `<script>console.log('%s has %d', 'Ann', 3, { a: 'b' }); console.warn('careful'); null.x</script><script>new Image().src = '/missing'</script>`,
   );
+  await expect.poll(async () => (await page.console()).lines).toHaveLength(4);
   const { lines } = await page.console();
   expect(lines.map(({ level }) => level)).toEqual(['log', 'warning', 'error', 'error']);
   expect(lines[0]).toMatchObject({ text: 'Ann has 3 {a: "b"}', at: expect.stringContaining(ORIGINS.main) });

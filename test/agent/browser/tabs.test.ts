@@ -69,6 +69,12 @@ test('a click reports the tab that it opened, even one that closes itself', asyn
   await refused(page.click('Nothing', { new_tab: true }), 'denied', 'opened no new tab');
 });
 
+test('an action says when the script that it set off has failed', async () => {
+  const page = await open('<button onclick="missing()">Save</button><button>Other</button>');
+  expect((await page.click('Save')).notes).toEqual([expect.stringContaining('missing is not defined')]);
+  expect((await page.click('Other')).notes).toBe(undefined);
+});
+
 test('an alert is accepted and reported, and a confirm or a prompt waits for its answer', async () => {
   const page = await open(
     `<button onclick="alert('One'); alert('Two')">Alert</button><button onclick="setTimeout(() => window.answer = confirm('Sure?'))">Confirm</button>`,
@@ -97,9 +103,17 @@ test('a dialog on loading or leaving is reported, and one answered on the screen
     'Adult?',
   );
   const page = browser().page('asks');
-  await box().waitUntilStill();
-  await box().press('Escape');
-  await expect.poll(async () => (await page.info()).dialog).toBe(undefined);
+  // A dialog takes no keys until it has been on the screen for a moment.
+  await expect
+    .poll(
+      async () =>
+        (
+          await box()
+            .press('Escape')
+            .then(() => page.info())
+        ).dialog,
+    )
+    .toBe(undefined);
   expect(await page.evaluate('answer')).toBe(false);
 
   await page.click('Edit');
@@ -126,7 +140,7 @@ test('an action reports its download, which can be waited for and read at once',
   });
   const page =
     await open(`<a href="${slow}?delay=400">Slow</a><a href="${slow}" target=_blank>Tab</a><a href="${broken}">Broken</a>
-    <button onclick="Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['blob'])), download: 'a.txt' }).click()">Blob</button>`);
+    <button onclick="Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(new Blob(['blob'])), download: 'a.txt' }).click()">Blob</button>`);
   expect(await page.click('Slow')).toMatchObject({ navigated: false, downloads: [{ name: 'slow.csv' }] });
   const done = await browser().waitForDownload();
   expect(done).toMatchObject({ state: 'completed', bytes: 4000, path: '/home/box/Downloads/slow.csv' });
