@@ -29,8 +29,3 @@ export function matchLines({ matches }: Output<'grep'>): string[] {
 export function cutStatus(cut: boolean, shown: number): string | undefined {
   return cut ? `Stopped at ${shown} results; there are more.` : undefined;
 }
-
-/** The lines of a text, without the empty one after its last line break. */
-export function linesOf(text: string): string[] {
-  return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
-}

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import type { Sink } from '../shared/call.ts';
 import { HolmError, messageOf } from '../shared/errors.ts';
 import { toJson } from '../shared/json.ts';
@@ -44,6 +45,13 @@ export async function printError(error: HolmError, as_json: boolean): Promise<vo
   await write('stderr', asText(`holm: ${body.message}`.split('\n')));
   // Standard output may be the very thing that failed.
   if (as_json) await write('stdout', asJson(body)).catch(() => {});
+}
+
+/** Writes a capture to the file that the command line names. */
+export async function save(path: string, bytes: Uint8Array, what: string): Promise<void> {
+  await writeFile(path, bytes).catch((error) => {
+    throw new HolmError('failed', `Cannot save the ${what}: ${messageOf(error)}.`);
+  });
 }
 
 /** Waits for whatever was written without waiting, such as the help. */

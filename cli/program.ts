@@ -4,6 +4,7 @@ import { HolmCommand } from './command.ts';
 import { addBatch } from './commands/batch.ts';
 import { addBoxes } from './commands/boxes.ts';
 import { addBrowser } from './commands/browser/group.ts';
+import { addOpen } from './commands/browser/open.ts';
 import { addExec } from './commands/exec.ts';
 import { addFile } from './commands/file.ts';
 import { addKeyboard } from './commands/keyboard.ts';
@@ -17,7 +18,7 @@ import type { Session } from './session.ts';
 const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
   'The screen:': [addScreen, addMouse, addKeyboard],
-  'The browser:': [addBrowser],
+  'The browser:': [addOpen, addBrowser],
   'Files and commands:': [addFile, addExec, addBatch],
   'Set-up:': [addSetup],
 };

@@ -21,6 +21,7 @@ Serves holm's REST API under /v1 and MCP at /mcp. It takes no arguments; the env
   HOLM_SERVER_RUNTIMES     which runtimes to use, such as docker,bubblewrap
   HOLM_SERVER_SECRET_KEY   the 32-byte key that boxes are opened with; or HOLM_SERVER_SECRET_FILE
   HOLM_SERVER_REAP_SECS    how often overdue boxes are removed (30)
+  HOLM_CONTENT_BOUNDARIES  1 puts page text between markers in the answers of /mcp
 
 Example:
   HOLM_SERVER_ADDR=0.0.0.0:8080 HOLM_SERVER_TOKEN="$(openssl rand -hex 32)" holmd`;

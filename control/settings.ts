@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { HolmError } from '../shared/errors.ts';
+import { wantsBoundaries } from '../shared/page-text/boundaries.ts';
 import { keepSecret } from '../shared/redact.ts';
 
 const MIN_TOKEN_CHARS = 16;
@@ -11,6 +12,7 @@ export interface Settings {
   token?: string;
   public_url?: URL;
   reap_ms: number;
+  content_boundaries: boolean;
 }
 
 export function readSettings(env: NodeJS.ProcessEnv): Settings {
@@ -50,6 +52,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     token,
     public_url: public_url ? new URL(public_url) : undefined,
     reap_ms: reap_secs * 1000,
+    content_boundaries: wantsBoundaries(env),
   };
 }
 

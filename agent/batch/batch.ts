@@ -1,3 +1,4 @@
+import { stepFor } from '../../shared/batch-steps.ts';
 import { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
@@ -6,7 +7,6 @@ import type { Out } from '../../shared/ops/batch.ts';
 import { type AgentOpName, agentOps, type Output, type Parsed } from '../../shared/ops/table.ts';
 import type { Screen } from '../screens/screen.ts';
 import type { Session } from '../screens/session.ts';
-import { stepFor } from './steps.ts';
 
 /** What steps may read in all. The rest of a message is for their errors and the closing frame. */
 const MAX_READ_BYTES = LIMITS.message_bytes - 32 * 1024 * 1024;

@@ -1,18 +1,23 @@
 import { HolmError } from '../../shared/errors.ts';
-import type { Out } from '../../shared/ops/batch.ts';
+import type { Action, Out } from '../../shared/ops/batch.ts';
 import type { Input, Output } from '../../shared/ops/table.ts';
+import { asField, printed } from '../../shared/page-text/account.ts';
+import { ofStep } from '../../shared/page-text/steps.ts';
+import { linesOf } from '../../shared/printable.ts';
 import type { HolmCommand } from '../command.ts';
-import { cutStatus, frameStatus, holdStatus, linesOf, listingLines, matchLines } from '../describe.ts';
+import { cutStatus, frameStatus, holdStatus, listingLines, matchLines } from '../describe.ts';
 import { exitCodeOf, UsageError } from '../exit.ts';
 import { isObject, readJsonFile } from '../json-file.ts';
 import type { Reply } from '../output.ts';
 import { whole } from '../values.ts';
+import { boundariesOption, hasBoundaries } from './browser/page-command.ts';
 
 type Batch = Input<'batch'>;
 
 interface Flags {
   keepGoing?: boolean;
   settle?: number;
+  contentBoundaries?: boolean;
 }
 
 export function addBatch(program: HolmCommand): void {
@@ -26,20 +31,21 @@ export function addBatch(program: HolmCommand): void {
     .argument('[file]', 'a JSON array of actions, or a REST batch body (default: standard input)')
     .option('--keep-going', 'run the remaining steps after one fails')
     .option('--settle <ms>', 'pause this long after the last step', whole)
+    .addOption(boundariesOption())
     .examples(
       'holm batch box_3f steps.json --keep-going',
       `echo '[{"type": "press", "chord": "ctrl+l"}, {"type": "cursor"}]' | holm batch box_3f`,
     )
-    .run(async (session, path: string | undefined, { keepGoing, settle }: Flags) => {
+    .run(async (session, path: string | undefined, flags: Flags) => {
       if (path === undefined && process.stdin.isTTY)
         throw new UsageError('Name a file of steps, or pipe one in.');
       const file = batchOf(await readJsonFile(path ?? '-', session.signal));
       const batch = {
         ...file,
-        keep_going: keepGoing ?? file.keep_going,
-        settle_ms: settle ?? file.settle_ms,
+        keep_going: flags.keepGoing ?? file.keep_going,
+        settle_ms: flags.settle ?? file.settle_ms,
       };
-      return replyOf(batch, await session.call('batch', batch));
+      return replyOf(batch, await session.call('batch', batch), hasBoundaries(flags));
     });
 }
 
@@ -53,7 +59,7 @@ function batchOf(json: unknown): Batch {
   );
 }
 
-function replyOf({ actions }: Batch, result: Output<'batch'>): Reply {
+function replyOf({ actions }: Batch, result: Output<'batch'>, boundaries: boolean): Reply {
   const {
     results,
     frame,
@@ -65,7 +71,7 @@ function replyOf({ actions }: Batch, result: Output<'batch'>): Reply {
   } = result;
   const lines = results.flatMap(({ index, error, out }) => [
     `${index} ${actions[index]?.type}: ${error ? `${error.code}: ${error.message}` : 'ok'}`,
-    ...(out ? outLines(out).map((line) => `  ${line}`) : []),
+    ...(out ? outLines(out, actions[index], boundaries).map((line) => `  ${line}`) : []),
   ]);
   if (cursor) lines.push(`cursor: ${cursor.x} ${cursor.y}`);
   if (frame) lines.push(`frame: ${outLines({ is: 'frame', saw: frame }).join(' ')}`);
@@ -87,29 +93,32 @@ function replyOf({ actions }: Batch, result: Output<'batch'>): Reply {
   };
 }
 
-function outLines({ is, saw }: Out): string[] {
+function outLines(out: Out, action?: Action, boundaries = false): string[] {
   const capped = (lines: string[], cut: boolean): string[] =>
     lines.concat(cutStatus(cut, lines.length) ?? []);
-  switch (is) {
+  switch (out.is) {
     case 'frame':
-      return [frameStatus(saw), saw.unchanged ? 'It is unchanged.' : '--json includes the image.'];
+      return [frameStatus(out.saw), out.saw.unchanged ? 'It is unchanged.' : '--json includes the image.'];
     case 'at':
-      return [`${saw.x} ${saw.y}`];
+      return [`${out.saw.x} ${out.saw.y}`];
     case 'clipboard':
-      return linesOf(saw.text);
+      return linesOf(out.saw.text);
     case 'ran': {
-      const ending = `exit code ${saw.code}${saw.timed_out ? ', timed out' : ''}${saw.cut ? ', output cut' : ''}`;
-      return [...linesOf(saw.stdout), ...linesOf(saw.stderr), ending];
+      const { code, stdout, stderr, timed_out, cut } = out.saw;
+      const ending = `exit code ${code}${timed_out ? ', timed out' : ''}${cut ? ', output cut' : ''}`;
+      return [...linesOf(stdout), ...linesOf(stderr), ending];
     }
     case 'file':
-      return linesOf(new TextDecoder().decode(saw.contents));
+      return linesOf(new TextDecoder().decode(out.saw.contents));
     case 'listing':
-      return capped(listingLines(saw), saw.cut);
+      return capped(listingLines(out.saw), out.saw.cut);
     case 'found':
-      return capped(matchLines(saw), saw.cut);
+      return capped(matchLines(out.saw), out.saw.cut);
     case 'globbed':
-      return capped(saw.paths, saw.cut);
-    default:
-      return [JSON.stringify(saw)];
+      return capped(out.saw.paths, out.saw.cut);
+    default: {
+      const { lines, remarks } = printed(ofStep(action, out, { option: asField }), boundaries);
+      return [...lines, ...remarks, ...(out.is === 'picture' ? ['--json includes the image.'] : [])];
+    }
   }
 }

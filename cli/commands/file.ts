@@ -78,10 +78,13 @@ async function get(session: Session, path: string, out: string): Promise<Reply> 
   if (out === '-') {
     return { json: await session.call('read_file', { path }, session.json ? {} : { output: passOn }) };
   }
-  const is_folder = out.endsWith('/') || (await stat(out).catch(() => undefined))?.isDirectory();
-  const local_path = is_folder ? join(out, posix.basename(path)) : out;
+  const local_path = (await isFolder(out)) ? join(out, posix.basename(path)) : out;
   const read = await download(session, session.box, path, local_path);
   return { json: { ...read, local_path }, lines: [local_path], status: [`Copied ${read.bytes} bytes.`] };
+}
+
+export async function isFolder(local_path: string): Promise<boolean> {
+  return local_path.endsWith('/') || (await stat(local_path).catch(() => undefined))?.isDirectory() === true;
 }
 
 async function put(session: Session, local_path: string, to: string): Promise<Reply> {

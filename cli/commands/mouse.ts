@@ -9,14 +9,17 @@ import { integer, isInteger, whole } from '../values.ts';
 import { heldOption, holdOption } from './keyboard.ts';
 
 const BUTTONS: Button[] = ['left', 'right', 'middle', 'back', 'forward'];
-const BUTTON_HELP = `${BUTTONS.join(', ')} (default: left)`;
-const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } as const;
+export const BUTTON_HELP = `${BUTTONS.join(', ')} (default: left)`;
+export const DIRECTIONS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } as const;
 const DEFAULT_NOTCHES = 3;
 
-interface Flags {
+export interface MotionFlags {
   smooth?: boolean;
   human?: boolean;
   seed?: number;
+}
+
+interface Flags extends MotionFlags {
   held?: string[];
   hold?: number;
   double?: boolean;
@@ -123,18 +126,18 @@ export function addMouse(program: HolmCommand): void {
     });
 }
 
-function moving(verb: HolmCommand): HolmCommand {
+export function moving(verb: HolmCommand): HolmCommand {
   return verb
     .option('--smooth', 'travel in a straight line instead of jumping')
     .addOption(new Option('--human', 'travel in a curve').conflicts('smooth'))
     .option('--seed <n>', 'the same seed gives the same curve', whole);
 }
 
-function motionOf({ smooth, human, seed }: Flags): Pick<Input<'move'>, 'motion' | 'seed'> {
+export function motionOf({ smooth, human, seed }: MotionFlags): Pick<Input<'move'>, 'motion' | 'seed'> {
   return { motion: human ? 'human' : smooth ? 'smooth' : 'instant', seed };
 }
 
-function buttonOf(word: string): Button {
+export function buttonOf(word: string): Button {
   const button = BUTTONS.find((name) => name === word.toLowerCase());
   if (button) return button;
   throw new UsageError(`"${word}" is neither a whole number nor a button. ${didYouMean(word, BUTTONS)}`);

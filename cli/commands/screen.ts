@@ -1,9 +1,10 @@
-import { writeFile } from 'node:fs/promises';
-import { HolmError, messageOf } from '../../shared/errors.ts';
+import { HolmError } from '../../shared/errors.ts';
 import type { Point, Size } from '../../shared/ops/screen.ts';
+import { linesOf } from '../../shared/printable.ts';
 import type { HolmCommand } from '../command.ts';
-import { frameStatus, linesOf } from '../describe.ts';
+import { frameStatus } from '../describe.ts';
 import { UsageError } from '../exit.ts';
+import { save } from '../output.ts';
 import { percent, point, size, whole } from '../values.ts';
 
 interface ShotFlags {
@@ -11,6 +12,7 @@ interface ShotFlags {
   size?: Size;
   scale?: number;
   pointer?: boolean;
+  tab?: string;
 }
 
 export function addScreen(program: HolmCommand): void {
@@ -22,18 +24,17 @@ export function addScreen(program: HolmCommand): void {
     .option('--size <WxH>', 'with --at, the size of that rectangle', size)
     .option('--scale <percent>', 'shrink or enlarge the image, from 1 to 400', percent)
     .option('--pointer', 'draw the pointer')
+    .option('--tab <tab>', 'first bring this tab to the front, by its id or label')
     .examples('holm screenshot box_3f out.png', 'holm screenshot box_3f --at 0,0 --size 400x300 --scale 200')
-    .run(async (session, path: string, { at, size, scale, pointer }: ShotFlags) => {
+    .run(async (session, path: string, { at, size, scale, pointer, tab }: ShotFlags) => {
       if (!at !== !size) throw new UsageError('A rectangle needs both --at X,Y and --size WxH.');
       const region = at && size && { at, ...size };
-      const frame = await session.call('screenshot', { region, scale, pointer });
+      const frame = await session.call('screenshot', { region, scale, pointer, tab });
       const { png, ...facts } = frame;
       if (!png) throw new HolmError('internal', 'The box sent a frame with no image.');
       const status = [frameStatus(frame)];
       if (path === '-') return { json: frame, raw: png, status };
-      await writeFile(path, png).catch((error) => {
-        throw new HolmError('failed', `Cannot save the screenshot: ${messageOf(error)}.`);
-      });
+      await save(path, png, 'screenshot');
       return { json: { path, ...facts }, lines: [path], status };
     });
 

@@ -6,6 +6,7 @@ import type { Box, RuntimeInfo } from '../../shared/ops/boxes.ts';
 import type { Frame } from '../../shared/ops/screen.ts';
 import type { Output } from '../../shared/ops/table.ts';
 import { printable } from '../../shared/printable.ts';
+import { describePage, type Telling } from './describe-page.ts';
 import type { Part } from './tool.ts';
 
 // Results as a model reads them.
@@ -57,7 +58,8 @@ export function describeEnding(result: Output<'batch'>): Part[] {
 }
 
 /** What a tool or a step read. It throws for a file that is not text. */
-export function describeOut({ is, saw }: Out, max_chars = MAX_TEXT_CHARS): Part[] {
+export function describeOut(out: Out, telling: Partial<Telling> = {}): Part[] {
+  const { max_chars = MAX_TEXT_CHARS } = telling;
   const listed = (lines: string[], cut: boolean, none: string): Part[] => {
     const text = capped(
       lines.map(printable).join('\n') || none,
@@ -66,31 +68,33 @@ export function describeOut({ is, saw }: Out, max_chars = MAX_TEXT_CHARS): Part[
     );
     return cut ? [text, `[Cut at ${lines.length} results; there are more. Narrow the search.]`] : [text];
   };
-  switch (is) {
+  switch (out.is) {
     case 'frame':
-      return describeFrame(saw);
+      return describeFrame(out.saw);
     case 'at':
-      return [`pointer at ${saw.x},${saw.y}`];
+      return [`pointer at ${out.saw.x},${out.saw.y}`];
     case 'clipboard':
-      return [capped(saw.text, max_chars, 'Paste it into a file to read it all.') || '(empty)'];
+      return [capped(out.saw.text, max_chars, 'Paste it into a file to read it all.') || '(empty)'];
     case 'ran':
-      return describeRun(saw, max_chars);
+      return describeRun(out.saw, max_chars);
     case 'file':
-      return [capped(textOf(saw), max_chars, 'Use grep, or run_command with sed -n or tail.') || '(empty)'];
+      return [
+        capped(textOf(out.saw), max_chars, 'Use grep, or run_command with sed -n or tail.') || '(empty)',
+      ];
     case 'listing': {
-      const lines = saw.entries.map(({ name, dir, bytes }) =>
+      const lines = out.saw.entries.map(({ name, dir, bytes }) =>
         dir ? `${name}/` : `${name} (${bytes} bytes)`,
       );
-      return listed(lines, saw.cut, '(empty folder)');
+      return listed(lines, out.saw.cut, '(empty folder)');
     }
     case 'found': {
-      const lines = saw.matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
-      return listed(lines, saw.cut, 'No matches.');
+      const lines = out.saw.matches.map(({ path, line, text }) => `${path}:${line}:${text}`);
+      return listed(lines, out.saw.cut, 'No matches.');
     }
     case 'globbed':
-      return listed(saw.paths, saw.cut, 'No matches.');
+      return listed(out.saw.paths, out.saw.cut, 'No matches.');
     default:
-      return [JSON.stringify(saw)];
+      return describePage(out, { ...telling, max_chars });
   }
 }
 

@@ -24,7 +24,7 @@ export interface McpHandler {
  * A client of the 2025 era cancels with a second request, which names the first by an id that other clients
  * use too. So each is given a session id, only to tell them apart: none is stored, checked or ever expires.
  */
-export function mcpHandler(transport: Transport): McpHandler {
+export function mcpHandler(transport: Transport, boundaries: boolean): McpHandler {
   const running = new Map<string, AbortController>();
   const keyOf = (session: unknown, id: unknown): string => JSON.stringify([session, id]);
 
@@ -33,7 +33,7 @@ export function mcpHandler(transport: Transport): McpHandler {
     return call ? AbortSignal.any([call.signal, mcpReq.signal]) : mcpReq.signal;
   }
 
-  const handler = createMcpHandler(() => createServer(transport, signalOf));
+  const handler = createMcpHandler(() => createServer(transport, boundaries, signalOf));
   const serve = toNodeHandler(handler);
 
   return {

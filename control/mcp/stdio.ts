@@ -2,6 +2,7 @@ import { StdioServerTransport, serveStdio as serve } from '@modelcontextprotocol
 import type { Transport } from '../../shared/call.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { log } from '../../shared/log.ts';
+import { wantsBoundaries } from '../../shared/page-text/boundaries.ts';
 import { createServer } from './server.ts';
 
 /** Serves MCP on standard input and output. It resolves when the input closes, which cancels every call. */
@@ -9,7 +10,10 @@ export function serveStdio(transport: Transport): Promise<void> {
   const wire = new StdioServerTransport(process.stdin, process.stdout, {
     maxBufferSize: LIMITS.message_bytes,
   });
-  serve(() => createServer(transport), { transport: wire, onerror: (error) => log('mcp', error) });
+  serve(() => createServer(transport, wantsBoundaries(process.env)), {
+    transport: wire,
+    onerror: (error) => log('mcp', error),
+  });
   // The SDK has taken the wire's one close handler for itself, and offers no other.
   const tearDown = wire.onclose;
   return new Promise((resolve) => {

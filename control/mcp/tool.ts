@@ -5,7 +5,7 @@ import { type Op, whole } from '../../shared/ops/op.ts';
 import type { Input, Output, PublicOpName } from '../../shared/ops/table.ts';
 import { parse } from '../../shared/parse.ts';
 
-/** Text, or a PNG. */
+/** Text, or an image: a PNG or a JPEG. */
 export type Part = string | Uint8Array;
 
 export interface Reply {
@@ -23,6 +23,8 @@ export interface Context {
     streams?: Pick<RawCall, 'output'>,
   ): Promise<Output<Name>>;
   progress(message: string): void;
+  /** Whether a page's text goes between content boundaries. */
+  boundaries: boolean;
 }
 
 export type Args<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;

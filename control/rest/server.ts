@@ -61,7 +61,7 @@ export async function httpServer(control: Control, settings: Settings): Promise<
   app.get(OPENAPI_PATH, { schema: { summary: 'This document.' } }, async () => app.swagger());
   addRoutes(app, control);
 
-  const mcp = mcpHandler(control);
+  const mcp = mcpHandler(control, settings.content_boundaries);
   app.all('/mcp', { schema: { hide: true } }, (request, reply) =>
     mcp.handle(request.raw, reply.hijack().raw, request.body),
   );

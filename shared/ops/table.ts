@@ -26,6 +26,7 @@ type Ops = typeof publicOps & typeof upkeepOps;
 
 export type OpName = keyof Ops;
 export type AgentOpName = keyof typeof agentOps;
+export type RelayedOpName = keyof typeof relayedOps;
 export type ControlOpName = keyof typeof controlOps;
 export type PublicOpName = keyof typeof publicOps;
 export type TargetOf<Name extends OpName> = Ops[Name]['target'];

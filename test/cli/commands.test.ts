@@ -195,7 +195,10 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
   });
 
   test('every command was run above', () => {
-    const commands = everyCommand().map((words) => words.join(' '));
+    // browser.test.ts answers for the others.
+    const commands = everyCommand()
+      .map((words) => words.join(' '))
+      .filter((name) => !/^(open|browser)\b/.test(name));
     expect(commands.filter((name) => !ran.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
   });
 });

@@ -67,6 +67,14 @@ test.each([
   ['mouse box_1 scroll down -3', /up\|down\|left\|right/],
   ['keyboard box_1 type two words', /too many arguments/],
   ['clip box_1 --primry', /Did you mean --primary/],
+  ['browser click Submit', /box comes before the verb: holm browser <box> click/],
+  ['browser box_1 downloads wiat', /unknown command 'wiat'/],
+  ['browser box_1 dialog maybe', /accept, dismiss/],
+  ['browser box_1 scroll', /up\|down\|left\|right/],
+  ['browser box_1 scroll top 5', /up\|down\|left\|right/],
+  ['browser box_1 network 3 --failed', /--failed is for the list/],
+  ['browser box_1 screenshot --top 5', /goes with --full/],
+  ['open box_1 example.com --target current --tab a', /cannot be used with/],
   ['file box_1 put -', /give a whole path/],
 ])('"%s" is a usage error', async (line, message) => {
   const { code, stdout, stderr } = await holm(line.split(' '));

@@ -1,8 +1,18 @@
 import type { HolmCommand } from '../../command.ts';
+import { addCapture } from './capture.ts';
+import { addDownloads } from './downloads.ts';
+import { addFields } from './fields.ts';
+import { addLogs } from './logs.ts';
+import { addPointer } from './pointer.ts';
+import { addReading } from './reading.ts';
 import { addTabs } from './tabs.ts';
+import { addWait } from './wait.ts';
 
 const SECTIONS = {
   'Tabs:': [addTabs],
+  'Reading:': [addReading, addLogs],
+  'Acting:': [addPointer, addFields, addWait],
+  'Files:': [addCapture, addDownloads],
 };
 
 export function addBrowser(program: HolmCommand): void {

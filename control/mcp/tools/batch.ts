@@ -4,6 +4,7 @@ import { LIMITS } from '../../../shared/limits.ts';
 import { type Action, batchOps } from '../../../shared/ops/batch.ts';
 import type { Output } from '../../../shared/ops/table.ts';
 import { capped, describeEnding, describeError, describeOut, MAX_TEXT_CHARS } from '../describe.ts';
+import type { Telling } from '../describe-page.ts';
 import { DEFAULT_SETTLE_WITHIN_MS, FRAME, runFramed } from '../framed.ts';
 import { mergedProperties } from '../schema.ts';
 import type { Part, Reply, Step, Tool } from '../tool.ts';
@@ -13,6 +14,7 @@ const MAX_SCREENSHOT_STEPS = 8;
 const MIN_STEP_CHARS = 200;
 
 type StepResult = Output<'batch'>['results'][number];
+type Asked = Partial<Telling> & { name: string };
 
 /** `spellings` are other forms of a step, each under the argument that marks it. */
 export function batchTool(steps: Step[], spellings: Record<string, Step>): Tool {
@@ -52,7 +54,9 @@ export function batchTool(steps: Step[], spellings: Record<string, Step>): Tool 
     async run(context, { actions: entries, keep_going, settle_ms, ...frame }) {
       const planned = entries.map(plan);
       const actions = planned.map(([, action]) => action);
-      if (actions.filter(({ type }) => type === 'capture').length > MAX_SCREENSHOT_STEPS) {
+      if (
+        actions.filter(({ type }) => type === 'capture' || type === 'page_shot').length > MAX_SCREENSHOT_STEPS
+      ) {
         throw new HolmError(
           'bad_request',
           `A batch takes ${MAX_SCREENSHOT_STEPS} screenshots at most. Split it.`,
@@ -60,18 +64,26 @@ export function batchTool(steps: Step[], spellings: Record<string, Step>): Tool 
       }
       const waits = planned.map(([step]) => step.settle_within_ms ?? DEFAULT_SETTLE_WITHIN_MS);
       const batch = { actions, keep_going, settle_ms, settle_within_ms: Math.max(...waits) };
-      const names = entries.map((entry) => entry.tool);
-      return describeBatch(names, await runFramed(context, batch, frame));
+      const asked = entries.map(({ tool: name, arguments: args }, index) => ({
+        name,
+        action: actions[index],
+        urls: args?.urls === true,
+        boundaries: context.boundaries,
+      }));
+      return describeBatch(asked, await runFramed(context, batch, frame));
     },
   });
 }
 
-function describeBatch(names: string[], result: Output<'batch'>): Reply {
+function describeBatch(asked: Asked[], result: Output<'batch'>): Reply {
   const { results } = result;
   const share = Math.max(MIN_STEP_CHARS, MAX_TEXT_CHARS / (results.filter(({ out }) => out).length || 1));
-  const steps = results.map((each) => ({ index: each.index, ...describeStep(each, share) }));
+  const steps = results.map((each) => ({
+    index: each.index,
+    ...describeStep(each, { ...asked[each.index], max_chars: share, in_batch: true }),
+  }));
   const all = steps.flatMap(({ index, parts: [first, ...rest] }) => [
-    `${index} ${names[index]}: ${first}`,
+    `${index} ${asked[index]?.name}: ${first}`,
     ...rest,
   ]);
   const text = all.filter((part) => typeof part === 'string').join('\n');
@@ -79,8 +91,8 @@ function describeBatch(names: string[], result: Output<'batch'>): Reply {
   const summary: Part[] = [];
   if (failed.length > 1)
     summary.push(`${failed.length} steps failed, the first being step ${failed[0]?.index}.`);
-  if (results.length < names.length)
-    summary.push(`${names.length - results.length} of ${names.length} steps not run.`);
+  if (results.length < asked.length)
+    summary.push(`${asked.length - results.length} of ${asked.length} steps not run.`);
   return {
     parts: [
       capped(text, 2 * MAX_TEXT_CHARS, 'Use shorter batches.'),
@@ -92,11 +104,11 @@ function describeBatch(names: string[], result: Output<'batch'>): Reply {
   };
 }
 
-function describeStep({ error, out }: StepResult, max_chars: number): Reply {
+function describeStep({ error, out }: StepResult, telling: Telling): Reply {
   if (error) return { parts: [describeError(error)], failed: true };
   try {
     return {
-      parts: out ? describeOut(out, max_chars) : ['ok'],
+      parts: out ? describeOut(out, telling) : ['ok'],
       failed: out?.is === 'ran' && out.saw.timed_out,
     };
   } catch (thrown) {

@@ -13,11 +13,21 @@ const SHOT = {
   height: Rect.shape.height.optional(),
   scale: Shot.shape.scale,
   pointer: Shot.shape.pointer,
+  tab: Shot.shape.tab,
   have_frame,
 };
 
-function shotOf({ x, y, width, height, scale, pointer, have_frame }: Args<typeof SHOT>): Input<'screenshot'> {
-  const shot = { scale, pointer, have: have_frame, max_side: MAX_IMAGE_SIDE };
+function shotOf({
+  x,
+  y,
+  width,
+  height,
+  scale,
+  pointer,
+  tab,
+  have_frame,
+}: Args<typeof SHOT>): Input<'screenshot'> {
+  const shot = { scale, pointer, tab, have: have_frame, max_side: MAX_IMAGE_SIDE };
   if (x !== undefined && y !== undefined && width && height) {
     return { ...shot, region: { at: { x, y }, width, height } };
   }

@@ -3,9 +3,20 @@ import { batchTool } from './batch.ts';
 import { boxTools } from './boxes.ts';
 import { fileSpellings, fileTools } from './files.ts';
 import { inputSteps, inputTools } from './input.ts';
+import { pageActionTools } from './page-actions.ts';
+import { pageReadingTools } from './page-reading.ts';
 import { screenTools } from './screen.ts';
+import { tabTools } from './tabs.ts';
 
-const single = [...boxTools, ...screenTools, ...inputTools, ...fileTools];
+const single = [
+  ...boxTools,
+  ...screenTools,
+  ...inputTools,
+  ...tabTools,
+  ...pageReadingTools,
+  ...pageActionTools,
+  ...fileTools,
+];
 const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps];
 
 export const TOOLS: Tool[] = [...single, batchTool(steps, fileSpellings)];

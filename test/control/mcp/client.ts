@@ -2,14 +2,24 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect } from 'vitest';
+import { pageActionTools } from '../../../control/mcp/tools/page-actions.ts';
+import { pageReadingTools } from '../../../control/mcp/tools/page-reading.ts';
+import { tabTools } from '../../../control/mcp/tools/tabs.ts';
 import { HOLM } from '../../cli/holm.ts';
 
+/** The tools that pages.test.ts answers for. */
+export const PAGE_TOOLS = [...tabTools, ...pageReadingTools, ...pageActionTools].map(({ name }) => name);
+
 /** A real MCP client: of the server at `url`, or of a `holm mcp --stdio` of its own. */
-export async function connect(url) {
+export async function connect(url, env = {}) {
   const client = new Client({ name: 'test', version: '0' });
   const faults = [];
   client.onerror = (error) => faults.push(error);
-  const stdio = { command: process.execPath, args: [HOLM, '--local', 'mcp', '--stdio'], env: process.env };
+  const stdio = {
+    command: process.execPath,
+    args: [HOLM, '--local', 'mcp', '--stdio'],
+    env: { ...process.env, ...env },
+  };
   await client.connect(
     url ? new StreamableHTTPClientTransport(new URL('/mcp', url)) : new StdioClientTransport(stdio),
   );

@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { stepFor } from '../../../shared/batch-steps.ts';
+import { Action } from '../../../shared/ops/batch.ts';
+import { ELEMENT_OPS } from '../../../shared/ops/page-actions.ts';
 import { publicOps } from '../../../shared/ops/table.ts';
 import { connect } from './client.ts';
 
@@ -7,7 +10,12 @@ const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url)
 const NO_BOX = `box_${'0'.repeat(32)}`;
 
 /** Operations that have no tool, each with the reason. */
-const UNBOUND = { sweep: "An operator's chore. Every launch removes overdue boxes anyway." };
+const UNBOUND = {
+  sweep: "An operator's chore. Every launch removes overdue boxes anyway.",
+  create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
+  close_group: 'As create_group.',
+  cdp_call: 'For programs: only the library has it. A model has evaluate.',
+};
 
 let mcp;
 let tools;
@@ -22,7 +30,16 @@ test('every operation has a tool or a step, or a reason to have none', () => {
   const source = ['framed.ts', ...files.map((name) => `tools/${name}`)].map((path) =>
     read(`control/mcp/${path}`),
   );
-  const isBound = (op) => new RegExp(`(context\\.call\\(|type: ([^,\\n]* )?)'${op}'`).test(source.join(''));
+  const follows = (lead, word) => new RegExp(`${lead}'${word}'`).test(source.join(''));
+  const types = Action.options.map(({ shape }) => shape.type.value);
+  const ops = Object.keys(ELEMENT_OPS).filter((op) => follows('op: ', op));
+  const stepped = types
+    .filter((type) => follows('type: ([^,\\n]* )?', type))
+    .flatMap((type) =>
+      ops.flatMap((op) => [true, false].map((close) => ({ type, close, what: { op, contents_base64: '' } }))),
+    )
+    .map((action) => stepFor(action).name);
+  const isBound = (op) => stepped.includes(op) || follows('context\\.call\\(', op);
   expect(Object.keys(publicOps).filter((op) => !isBound(op))).toEqual(Object.keys(UNBOUND));
 });
 
@@ -80,6 +97,11 @@ test.each([
     /No step ran, because of step 1.*x: is missing/,
   ],
   ['batch', { actions: Array(9).fill({ tool: 'screenshot' }) }, /8 screenshots at most/],
+  ['tabs', { op: 'close' }, /Give the tab to close/],
+  ['click_element', { query: '' }, /query: /],
+  ['dropdown', { query: 'a' }, /op: /],
+  ['page_pdf', {}, /path: is missing/],
+  ['click_element', { query: 'a' }, /^Error \(not_found\)[^\n]*$/],
   ['cursor', {}, /not_found/],
 ])('%s with %j is an error that the model can read', async (name, args, message) => {
   const { isError, text } = await mcp.call(name, { box_id: NO_BOX, ...args });

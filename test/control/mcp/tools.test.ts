@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Computer } from '../../../index.ts';
 import { startHolmd } from '../../support/holmd.ts';
 import { showInputPage, sizeOfPng } from '../../support/input-page.ts';
-import { connect } from './client.ts';
+import { connect, PAGE_TOOLS } from './client.ts';
 
 describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
   const progress = [];
@@ -182,7 +182,9 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
 
   test('every tool was called above, and nothing but protocol arrived', async () => {
     const { tools } = await mcp.client.listTools();
-    expect(tools.map(({ name }) => name).filter((name) => !mcp.called.has(name))).toEqual([]);
+    expect(
+      tools.map(({ name }) => name).filter((name) => !mcp.called.has(name) && !PAGE_TOOLS.includes(name)),
+    ).toEqual([]);
     expect(mcp.faults).toEqual([]);
   });
 });

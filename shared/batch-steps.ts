@@ -1,18 +1,18 @@
 import type { z } from 'zod';
-import type { Action, Out } from '../../shared/ops/batch.ts';
-import { ELEMENT_OPS } from '../../shared/ops/page-actions.ts';
-import type { ElementResult } from '../../shared/ops/page-shapes.ts';
-import type { AgentOpName, Output, Parsed } from '../../shared/ops/table.ts';
+import type { Action, Out } from './ops/batch.ts';
+import { ELEMENT_OPS } from './ops/page-actions.ts';
+import type { ElementResult } from './ops/page-shapes.ts';
+import type { Output, Parsed, RelayedOpName } from './ops/table.ts';
 
 /** An action as the operation that it stands for. */
 export interface Step {
-  name: AgentOpName;
+  name: RelayedOpName;
   input: unknown;
   /** What the step read, for a step that reads. */
   out?(result: unknown): Out;
 }
 
-function step<Name extends AgentOpName>(
+function step<Name extends RelayedOpName>(
   name: Name,
   input: Parsed<Name>,
   out?: (result: Output<Name>) => Out,
@@ -72,6 +72,8 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       return step('console', action.what, (saw) => ({ is: 'console', saw }));
     case 'network':
       return step('network', action.what, (saw) => ({ is: 'network', saw }));
+    case 'network_request':
+      return step('network_request', action.what, (saw) => ({ is: 'request', saw }));
     case 'downloads':
       return step('list_downloads', {}, (saw) => ({ is: 'downloads', saw }));
     case 'wait_download': {
