@@ -7,6 +7,7 @@ import { parse } from '../shared/parse.ts';
 import { Batch, type Perform } from './batch/batch.ts';
 import type { Box } from './box.ts';
 import { browserHandlers } from './browser/handlers.ts';
+import { relayHandlers } from './browser/relay.ts';
 import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
@@ -33,6 +34,7 @@ export class Dispatcher {
     this.#handlers = {
       ...screenHandlers,
       ...browserHandlers,
+      ...relayHandlers,
       ...fileHandlers,
       ...upkeepHandlers(box),
       batch: (request, { screen: number, deadline }) => {

@@ -5,6 +5,7 @@ import { addBatch } from './commands/batch.ts';
 import { addBoxes } from './commands/boxes.ts';
 import { addBrowser } from './commands/browser/group.ts';
 import { addOpen } from './commands/browser/open.ts';
+import { addCdp } from './commands/cdp.ts';
 import { addExec } from './commands/exec.ts';
 import { addFile } from './commands/file.ts';
 import { addKeyboard } from './commands/keyboard.ts';
@@ -18,7 +19,7 @@ import type { Session } from './session.ts';
 const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
   'The screen:': [addScreen, addMouse, addKeyboard],
-  'The browser:': [addOpen, addBrowser],
+  'The browser:': [addOpen, addBrowser, addCdp],
   'Files and commands:': [addFile, addExec, addBatch],
   'Set-up:': [addSetup],
 };

@@ -9,6 +9,7 @@ import { parse } from '../shared/parse.ts';
 import { loadSigningKey } from './auth/signing-key.ts';
 import { Fleet } from './boxes/fleet.ts';
 import { digestOf } from './boxes/spec.ts';
+import { Forwarders } from './forwarder/forwarders.ts';
 import { type Context, handlers } from './handlers.ts';
 import { Idempotency } from './idempotency.ts';
 import { loadRuntimes } from './runtimes/registry.ts';
@@ -23,7 +24,10 @@ export class Control implements Transport {
   readonly #idempotency = new Idempotency();
   readonly #running = new Map<Deadline, Promise<unknown>>();
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    readonly fleet: Fleet,
+    private readonly forwarders = new Forwarders(process.env),
+  ) {}
 
   invoke<Name extends OpName>(call: Call<Name>): Promise<Output<Name>>;
   invoke(call: RawCall): Promise<unknown>;
@@ -62,8 +66,8 @@ export class Control implements Transport {
   }
 
   async #run(call: RawCall & { op: PublicOpName }, declared: Op, id: string): Promise<unknown> {
-    const { op, input, output } = call;
-    const { fleet } = this;
+    const { op, input, output, origin, screen = 0 } = call;
+    const { fleet, forwarders } = this;
     const within_ms = declared.within_ms?.(input) ?? DEFAULT_WITHIN_MS;
     const slack_ms = isIn(controlOps, op) ? 0 : RELAY_SLACK_MS;
     using deadline = new Deadline(
@@ -76,7 +80,8 @@ export class Control implements Transport {
     const answer = (): Promise<unknown> => {
       if (!isIn(controlOps, op)) return fleet.links.call(id, { ...call, op, signal: deadline.signal });
       const handler = handlers[op] as (input: unknown, context: Context) => Promise<unknown>;
-      const handle = (): Promise<unknown> => handler(input, { fleet, id, deadline, output });
+      const handle = (): Promise<unknown> =>
+        handler(input, { fleet, forwarders, id, screen, origin, deadline, output });
       // A change runs to its end, clean-up included. A look can be left behind.
       if (!acts(declared)) return deadline.race(handle());
       return id ? fleet.inTurn(id, handle) : handle();
@@ -95,5 +100,8 @@ export class Control implements Transport {
 
 /** A control plane set up from the environment. */
 export function openEmbedded(env: NodeJS.ProcessEnv): Control {
-  return new Control(new Fleet(loadRuntimes(env), new MemoryStore(), loadSigningKey(env)));
+  return new Control(
+    new Fleet(loadRuntimes(env), new MemoryStore(), loadSigningKey(env)),
+    new Forwarders(env),
+  );
 }

@@ -5,12 +5,18 @@ import type { Fleet } from './boxes/fleet.ts';
 import { launch } from './boxes/launch.ts';
 import { extend, getBox, listBoxes, pause, remove, resume, stop } from './boxes/lifecycle.ts';
 import { sweep, sweepStrays } from './boxes/sweep.ts';
+import { giveAddress } from './devtools/address.ts';
+import type { Forwarders } from './forwarder/forwarders.ts';
 import { describeRuntimes } from './runtimes/describe.ts';
 
 export interface Context {
   fleet: Fleet;
+  forwarders: Forwarders;
   /** The whole id of the box, for an operation that targets one. */
   id: string;
+  screen: number;
+  /** The holmd that took the call, as its caller knows it. A control plane with no server has none. */
+  origin?: string;
   deadline: Deadline;
   output?: Sink;
 }
@@ -26,6 +32,7 @@ export const handlers: Handlers = {
   resume: (_, { fleet, id, deadline }) => resume(fleet, id, deadline),
   extend: ({ by_secs }, { fleet, id, deadline }) => extend(fleet, id, by_secs, deadline),
   remove: (_, { fleet, id }) => remove(fleet, id).then(() => ({})),
+  cdp_address: giveAddress,
   async sweep(_, { fleet }) {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
     return { removed: boxes.length, boxes };

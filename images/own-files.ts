@@ -44,7 +44,7 @@ async function readAgent(): Promise<string> {
 }
 
 // This code runs from its source and from a chunk in dist/.
-function packageRoot(): string {
+export function packageRoot(): string {
   let folder = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(folder, 'package.json')) && folder !== dirname(folder)) folder = dirname(folder);
   return folder;

@@ -32,7 +32,12 @@ const results = await Promise.all([
   // Splitting turns each dynamic import into a chunk that loads only when it is needed.
   build({
     ...common,
-    entryPoints: { holm: 'cli/main.ts', holmd: 'control/main.ts', index: 'index.ts' },
+    entryPoints: {
+      holm: 'cli/main.ts',
+      holmd: 'control/main.ts',
+      forwarder: 'control/forwarder/main.ts',
+      index: 'index.ts',
+    },
     outdir: 'dist',
     format: 'esm',
     splitting: true,

@@ -19,6 +19,8 @@ export interface RawCall {
   /** Bytes that stream in: a file's contents, a command's standard input. */
   body?: AsyncIterable<Uint8Array>;
   output?: Sink;
+  /** Where the caller reached holmd, for addresses in the result. holmd sets it; no client can. */
+  origin?: string;
 }
 
 export interface Call<Name extends OpName> extends RawCall {

@@ -1,6 +1,7 @@
+import { z } from 'zod';
 import { HolmError } from '../../shared/errors.ts';
 import { RuntimeInfo } from '../../shared/ops/boxes.ts';
-import { BOX, route } from './route.ts';
+import { BOX, queryFlag, queryInt, route } from './route.ts';
 
 export const IDEMPOTENT = {
   'idempotency-key': 'A repeat under the same key returns the first reply and does no work.',
@@ -29,6 +30,12 @@ export const boxRoutes = [
   route({ method: 'POST', url: `${BOX}/stop`, op: 'stop' }),
   route({ method: 'POST', url: `${BOX}/resume`, op: 'resume' }),
   route({ method: 'POST', url: `${BOX}/extend`, op: 'extend', body: 'input', headers: IDEMPOTENT }),
+  route({
+    method: 'POST',
+    url: `${BOX}/cdp`,
+    op: 'cdp_address',
+    query: z.strictObject({ ttl_secs: queryInt.optional(), direct: queryFlag.optional() }),
+  }),
   route({ method: 'GET', url: '/v1/jobs/reap', op: 'sweep' }),
   route({ method: 'POST', url: '/v1/jobs/reap', op: 'sweep' }),
   route({ method: 'GET', url: '/v1/runtimes', op: 'list_runtimes' }),

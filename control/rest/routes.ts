@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { streams } from '../../shared/call.ts';
+import { type RawCall, streams } from '../../shared/call.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { toJson } from '../../shared/json.ts';
 import { pack, unpack } from '../../shared/link/message.ts';
@@ -9,14 +9,18 @@ import { NoInput } from '../../shared/ops/op.ts';
 import { parse } from '../../shared/parse.ts';
 import { CALLS_PATH, LINK_PATH, PACKED_TYPE } from '../../shared/routes.ts';
 import type { Control } from '../control.ts';
+import type { Settings } from '../settings.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
+import { originOf, untilHangUp } from './front.ts';
 import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
 
 export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...pageRoutes, ...fileRoutes];
+
+type Invoker = (call: RawCall) => Promise<unknown>;
 
 const PackedCall = z.object({
   input: z.unknown(),
@@ -25,7 +29,12 @@ const PackedCall = z.object({
   key: z.string().optional(),
 });
 
-export function addRoutes(app: FastifyInstance, control: Control): void {
+export function addRoutes(app: FastifyInstance, control: Control, settings: Settings): void {
+  const invokerFor =
+    (request: FastifyRequest): Invoker =>
+    (call) =>
+      control.invoke({ ...call, origin: originOf(request, settings) });
+
   for (const route of ROUTES) {
     app.register(async (scope) => {
       if (route.body === 'bytes') {
@@ -33,7 +42,7 @@ export function addRoutes(app: FastifyInstance, control: Control): void {
         scope.addContentTypeParser('*', (_request, _stream, done) => done(null));
       }
       const handler = (request: FastifyRequest, reply: FastifyReply): Promise<unknown> =>
-        answer(route, control, request, reply);
+        answer(route, invokerFor(request), request, reply);
       scope.route({ method: route.method, url: route.url, schema: documented(route), handler });
     });
   }
@@ -58,19 +67,19 @@ export function addRoutes(app: FastifyInstance, control: Control): void {
       async (request, reply) => {
         const call = parse(PackedCall, request.body, 'call');
         const signal = call.key === undefined ? untilHangUp(reply) : undefined;
-        const result = await control.invoke({ ...call, op: request.params.op, signal });
+        const result = await invokerFor(request)({ ...call, op: request.params.op, signal });
         return reply.type(PACKED_TYPE).send(pack(result));
       },
     );
-    scope.get(LINK_PATH, { websocket: true, schema: { hide: true } }, (socket) => {
-      serveLink(socket, (call) => control.invoke(call));
+    scope.get(LINK_PATH, { websocket: true, schema: { hide: true } }, (socket, request) => {
+      serveLink(socket, invokerFor(request));
     });
   });
 }
 
 async function answer(
   route: Route,
-  control: Control,
+  invoker: Invoker,
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
@@ -91,7 +100,7 @@ async function answer(
     const header = request.headers['idempotency-key'];
     const key = header === undefined || streams(call) ? undefined : String(header);
     // A call with a key runs on when its client goes away, so that the retry finds its result.
-    return control.invoke({
+    return invoker({
       ...call,
       key,
       signal: key === undefined ? untilHangUp(reply) : undefined,
@@ -104,10 +113,4 @@ async function answer(
   return route.status === 204
     ? reply.send()
     : reply.type('application/json; charset=utf-8').send(toJson(result));
-}
-
-function untilHangUp({ raw }: FastifyReply): AbortSignal {
-  const controller = new AbortController();
-  raw.once('close', () => raw.writableFinished || controller.abort());
-  return controller.signal;
 }

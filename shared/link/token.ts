@@ -13,10 +13,15 @@ spendEd25519Warning();
 export interface Grant {
   box: string;
   scope: string;
+  screen?: number;
 }
 
-export function signToken(key: KeyObject, { box, scope }: Grant, expires_at_ms: number): Promise<string> {
-  return new SignJWT({ scope })
+export function signToken(
+  key: KeyObject,
+  { box, scope, screen }: Grant,
+  expires_at_ms: number,
+): Promise<string> {
+  return new SignJWT({ scope, screen })
     .setProtectedHeader({ alg: 'EdDSA' })
     .setAudience(AUDIENCE)
     .setSubject(box)
@@ -30,10 +35,19 @@ export async function checkToken(
   public_key: string,
   needed: Grant,
 ): Promise<void> {
-  const refuse = (status: number, why: string): HolmError => new HolmError('denied', why, { status });
   if (!token) throw refuse(401, 'This box needs a token, and none was sent.');
+  const { box } = await readToken(token, public_key, needed.scope);
+  if (box !== needed.box) throw refuse(403, 'The token is for another box.');
+}
+
+/** What a token of this scope opens, and until when. Throws a 401 or a 403 for any other token. */
+export async function readToken(
+  token: string,
+  public_key: string,
+  scope: string,
+): Promise<Grant & { expires_at_ms: number }> {
   const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: public_key } });
-  const { payload } = await jwtVerify(token, key, {
+  const { payload } = await jwtVerify<{ screen?: number }>(token, key, {
     algorithms: ['EdDSA'],
     audience: AUDIENCE,
     requiredClaims: ['exp'],
@@ -42,9 +56,13 @@ export async function checkToken(
     if (errnoOf(error) === 'ERR_JWT_EXPIRED') throw refuse(401, 'The token has expired.');
     throw refuse(401, "The token was not signed with this box's key.");
   });
-  if (payload.sub !== needed.box) throw refuse(403, 'The token is for another box.');
-  if (payload.scope !== needed.scope)
-    throw refuse(403, `The token does not have the scope "${needed.scope}".`);
+  if (payload.scope !== scope) throw refuse(403, `The token does not have the scope "${scope}".`);
+  const { sub: box = '', screen, exp = 0 } = payload;
+  return { box, scope, screen, expires_at_ms: exp * 1000 };
+}
+
+function refuse(status: number, why: string): HolmError {
+  return new HolmError('denied', why, { status });
 }
 
 /**

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cdpAddress } from './devtools.ts';
 import { Done, NoInput, op, whole } from './op.ts';
 import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
 
@@ -117,6 +118,7 @@ export const controlOps = {
     output: Done,
     within_ms: () => 120_000,
   }),
+  cdp_address: cdpAddress,
   sweep: op({
     summary: 'Remove every box whose time is up.',
     target: 'server',

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { batchOps } from './batch.ts';
 import { controlOps } from './boxes.ts';
+import { devtoolsOps } from './devtools.ts';
 import { fileOps } from './files.ts';
 import { pageActionOps } from './page-actions.ts';
 import { pageReadingOps } from './page-reading.ts';
@@ -18,11 +19,11 @@ export const relayedOps = {
   ...batchOps,
 };
 /** Everything that an agent answers. */
-export const agentOps = { ...relayedOps, ...upkeepOps };
+export const agentOps = { ...relayedOps, ...upkeepOps, ...devtoolsOps };
 /** Everything that a client may call. */
 export const publicOps = { ...controlOps, ...relayedOps };
 
-type Ops = typeof publicOps & typeof upkeepOps;
+type Ops = typeof publicOps & typeof upkeepOps & typeof devtoolsOps;
 
 export type OpName = keyof Ops;
 export type AgentOpName = keyof typeof agentOps;

@@ -113,6 +113,11 @@ export class Screen {
     await this.call('set_clipboard', { text, ...options });
   }
 
+  /** Where Playwright or another DevTools library can drive this screen's browser. It is a credential. */
+  cdpAddress(options: Options<'cdp_address'> = {}): Promise<Output<'cdp_address'>> {
+    return this.call('cdp_address', options);
+  }
+
   /** Runs the steps in one round trip. A step that fails does not reject: look at `results`. */
   batch(
     actions: Action[],

@@ -11,6 +11,7 @@ const NO_BOX = `box_${'0'.repeat(32)}`;
 
 /** Operations that have no tool, each with the reason. */
 const UNBOUND = {
+  cdp_address: 'It is a credential for another program. A model has the page tools.',
   sweep: "An operator's chore. Every launch removes overdue boxes anyway.",
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',

@@ -1,0 +1,92 @@
+import websocket from '@fastify/websocket';
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import { errnoOf, HolmError, messageOf } from '../../shared/errors.ts';
+import { LIMITS } from '../../shared/limits.ts';
+import { SOCKET_OPTIONS } from '../../shared/link/protocol.ts';
+import { log } from '../../shared/log.ts';
+import { decodeText } from '../../shared/text-file.ts';
+import { checkBearer, checkSource } from '../auth/gate.ts';
+import type { Settings } from '../settings.ts';
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** The route needs no bearer token: it is public, or checks a token of its own. */
+    open?: boolean;
+  }
+}
+
+/** A server with no routes yet: the gate, the limits and the form of errors, for holmd and the forwarder. */
+export async function frontServer(settings: Settings): Promise<FastifyInstance> {
+  const app = Fastify({
+    bodyLimit: LIMITS.message_bytes,
+    exposeHeadRoutes: false,
+    return503OnClosing: false,
+    frameworkErrors: (error, _request, reply) => refuse(reply, error),
+  });
+  app.setValidatorCompiler(() => () => true);
+  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+  app.setErrorHandler((error, _request, reply) => refuse(reply, error));
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(
+    'application/json',
+    { parseAs: 'buffer' },
+    async (_request: unknown, body: Buffer) => parseJson(body),
+  );
+
+  // Sockets are left open at first, so that calls on them get the same time to finish as requests do.
+  await app.register(websocket, { options: SOCKET_OPTIONS, preClose: (done) => done() });
+
+  // Upgrades pass through this hook too.
+  app.addHook('onRequest', async ({ headers, routeOptions }) => {
+    checkSource(headers, settings);
+    if (!routeOptions.config.open) checkBearer(headers, settings);
+  });
+
+  return app;
+}
+
+/** This server's address as the sender of a request knows it. */
+export function originOf({ headers }: FastifyRequest, { public_url }: Settings): string {
+  if (public_url) return public_url.origin;
+  const secure = /^(https|wss)\b/i.test(String(headers['x-forwarded-proto']));
+  return `${secure ? 'https' : 'http'}://${headers.host}`;
+}
+
+export function untilHangUp({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  raw.once('close', () => raw.writableFinished || controller.abort());
+  return controller.signal;
+}
+
+function parseJson(body: Buffer): unknown {
+  try {
+    return body.length > 0 ? JSON.parse(decodeText(body)) : undefined;
+  } catch (error) {
+    // The parser's own message may quote the body, which may hold a secret.
+    const place = /at position \d+/.exec(messageOf(error))?.[0];
+    throw new HolmError('bad_request', `The body is not valid JSON${place ? ` ${place}` : ''}.`);
+  }
+}
+
+function refuse(reply: FastifyReply, thrown: unknown): void {
+  const error = inOurTerms(thrown);
+  if (error.code === 'internal')
+    log(`${reply.request.method} ${reply.request.routeOptions.url} failed`, error);
+  if (error.status === 401) reply.header('www-authenticate', 'Bearer');
+  reply.code(error.status).type('application/json; charset=utf-8').send(JSON.stringify(error));
+}
+
+function inOurTerms(thrown: unknown): HolmError {
+  const code = errnoOf(thrown);
+  if (code === 'FST_ERR_CTP_INVALID_MEDIA_TYPE') {
+    return new HolmError('bad_request', 'Send the body as JSON, with "content-type: application/json".');
+  }
+  if (code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
+    return new HolmError(
+      'bad_request',
+      `The body is over ${LIMITS.message_bytes} bytes. Stream files through files/raw.`,
+    );
+  }
+  const theirs = code?.startsWith('FST_') && Object(thrown).statusCode < 500;
+  return theirs ? new HolmError('bad_request', messageOf(thrown)) : HolmError.from(thrown);
+}
