@@ -80,7 +80,7 @@ test('tabs are opened, named, listed, switched and closed', async () => {
   await browser('switch mail');
   expect((await front()).id).toBe(mail);
   await ok(`screenshot screen.png --tab ${tab}`);
-  expect(sizeOfPng(saved('screen.png'))).toEqual({ width: 1280, height: 800 });
+  expect(sizeOfPng(saved('screen.png'))).toEqual([1280, 800]);
   expect((await front()).id).toBe(tab);
   expect(await ok(`screenshot --tab ${tab}`)).toBe('screenshot.png\n');
   await browser(`close ${tab}`);
@@ -185,8 +185,8 @@ test('a page is captured and printed', async () => {
   expect(await browser('screenshot --full')).toBe('page.jpg\n');
   await browser('screenshot full.png --full');
   expect([isJpeg(saved('full.jpg')), isJpeg(saved('page.jpg'))]).toEqual([true, true]);
-  expect(sizeOfPng(saved('page.png')).height).toBeLessThan(800);
-  expect(sizeOfPng(saved('full.png')).height).toBeGreaterThan(4500);
+  expect(sizeOfPng(saved('page.png'))[1]).toBeLessThan(800);
+  expect(sizeOfPng(saved('full.png'))[1]).toBeGreaterThan(4500);
   expect(saved('labeled.png').equals(saved('page.png'))).toBe(false);
   await browser('pdf page.pdf --landscape');
   expect(saved('page.pdf').toString('latin1')).toMatch(/^%PDF.*MediaBox \[0 0 792 612]/s);

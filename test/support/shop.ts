@@ -24,7 +24,7 @@ const SHOP = `<title>Shop</title><h1>Checkout</h1>
   const spinner = document.querySelector('.spinner');
   async function pay() {
     spinner.hidden = false;
-    await fetch('/data.json?delay=300');
+    await (await fetch('/data.json?delay=300')).json();
     await fetch('/absent');
     spinner.hidden = true;
     now.disabled = false;

@@ -94,7 +94,7 @@ test('a page, its logs and its downloads are read', async () => {
 test('a tall page comes as tiles that a model takes, and says so', async () => {
   await site.open(`<body style="margin: 0"><div style="height: 4500px"></div>`);
   const tiled = await ok('page_screenshot', { full: true, format: 'png' });
-  expect(tiled.images.map((image) => sizeOfPng(image).height)).toEqual([2000, 2000, 500]);
+  expect(tiled.images.map((image) => sizeOfPng(image)[1])).toEqual([2000, 2000, 500]);
   expect(tiled.text).toMatch(/3 tiles.*2000, 4000/);
   const { content, images } = await ok('page_screenshot', { format: 'jpeg' });
   expect([content[1].mimeType, isJpeg(images[0])]).toEqual(['image/jpeg', true]);
