@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HolmError } from '../../../shared/errors.ts';
 import { whole } from '../../../shared/ops/op.ts';
 import { pageReadingOps } from '../../../shared/ops/page-reading.ts';
 import { printed } from '../../../shared/page-text/account.ts';
@@ -79,10 +80,13 @@ export const pageReadingTools = [
       offset: whole.optional().describe('Into a body.'),
       tab,
     },
-    action: ({ request: id, offset, ...what }) =>
-      id === undefined
-        ? { type: 'network', what }
-        : { type: 'network_request', what: { id, offset, limit: what.limit, tab: what.tab } },
+    action({ request: id, offset, limit, tab, ...of_list }) {
+      if (id === undefined) return { type: 'network', what: { ...of_list, limit, tab } };
+      const [stray] = Object.entries(of_list).find(([, value]) => value) ?? [];
+      if (stray)
+        throw new HolmError('bad_request', `${stray} is for the list, so it cannot go with request.`);
+      return { type: 'network_request', what: { id, offset, limit, tab } };
+    },
   }),
   pageTool({
     name: 'page_screenshot',

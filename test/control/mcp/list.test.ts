@@ -101,6 +101,7 @@ test.each([
   ['tabs', { op: 'close' }, /Give the tab to close/],
   ['click_element', { query: '' }, /query: /],
   ['dropdown', { query: 'a' }, /op: /],
+  ['network', { request: 1, clear: true }, /clear is for the list/],
   ['page_pdf', {}, /path: is missing/],
   ['click_element', { query: 'a' }, /^Error \(not_found\)[^\n]*$/],
   ['cursor', {}, /not_found/],
