@@ -1,24 +1,34 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
+import type { Computer } from '../../index.ts';
 import { Undo } from '../../shared/undo.ts';
+import { PageRig } from './page-rig.ts';
+import { countTokens, PAGE_ROWS, TOKENS_ROW } from './page-rows.ts';
 import { Rig } from './rig.ts';
-import { ROWS, type Row, type Sample } from './rows.ts';
+import type { Row, Sample } from './row.ts';
+import { ROWS } from './rows.ts';
 
 const WARM_UP_ROUNDS = 5;
 
-const { values } = parseArgs({
-  options: { rounds: { type: 'string', default: '30' }, only: { type: 'string', default: '' } },
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: 'string', default: '30' } },
 });
 const rounds = Number(values.rounds);
-const rows = ROWS.filter(({ work }) => work.toLowerCase().includes(values.only.toLowerCase()));
-if (!Number.isInteger(rounds) || rounds < 1 || rows.length === 0) {
-  console.error('Usage: npm run bench -- [--rounds N] [--only WORDS], where WORDS are part of a row:');
-  for (const { work } of ROWS) console.error(`  ${work}`);
+const matches = (work: string, words: string): boolean => work.toLowerCase().startsWith(words.toLowerCase());
+const chosen = (work: string): boolean =>
+  positionals.length === 0 || positionals.some((words) => matches(work, words));
+
+const works = [...[...ROWS, ...PAGE_ROWS].map(({ work }) => work), TOKENS_ROW];
+const known = positionals.every((words) => works.some((work) => matches(work, words)));
+if (!Number.isInteger(rounds) || rounds < 1 || !known) {
+  console.error('Usage: npm run bench -- [--rounds N] [NAME...], where a NAME is how rows begin:');
+  for (const work of works) console.error(`  ${work}`);
   process.exit(2);
 }
 
 /** Each round runs every contender once, so that the machine's moods hit them alike. */
-async function measure(rig: Rig, row: Row): Promise<Map<string, Sample[]>> {
+async function measure<Setting>(rig: Setting, row: Row<Setting>): Promise<Map<string, Sample[]>> {
   const trials = Object.entries({ ...row.holm, ...row.peers });
   const samples = new Map(trials.map(([name]) => [name, [] as Sample[]]));
   for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
@@ -34,7 +44,7 @@ function quantile(numbers: number[], fraction: number): number {
   return numbers.toSorted((a, b) => a - b)[Math.ceil(numbers.length * fraction) - 1] ?? Number.NaN;
 }
 
-function print(row: Row, samples: Map<string, Sample[]>): void {
+function print(row: Row<never>, samples: Map<string, Sample[]>): void {
   const ms = (name: string, fraction: number): number =>
     quantile(samples.get(name)?.map((sample) => sample.ms) ?? [], fraction);
   for (const [name, taken] of samples) {
@@ -58,14 +68,37 @@ function print(row: Row, samples: Map<string, Sample[]>): void {
   }
 }
 
-await using undo = new Undo();
+let headed = false;
+
+/** Opens a rig and prints its chosen rows, under the table's heading if they are the first. */
+async function run<Setting extends { computer: Computer }>(
+  open: (undo: Undo) => Promise<Setting>,
+  all: Row<Setting>[],
+): Promise<void> {
+  const rows = all.filter(({ work }) => chosen(work));
+  if (rows.length === 0) return;
+  await using undo = new Undo();
+  const rig = await open(undo);
+  if (!headed) {
+    const { runtime } = await rig.computer.info();
+    console.log(
+      `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0]?.toFixed(1)}, ` +
+        `Node ${process.version}, ${runtime}, ${rounds} rounds\n`,
+    );
+    console.log('| Work | Done by | Median, ms | p95, ms | PNG, kB | Speed |');
+    console.log('| --- | --- | ---: | ---: | ---: | --- |');
+    headed = true;
+  }
+  for (const row of rows) print(row, await measure(rig, row));
+}
+
 console.error('Opening a box. The first run builds its image, which takes a few minutes.');
-const rig = await Rig.open(undo);
-const { runtime } = await rig.computer.info();
-console.log(
-  `${availableParallelism()} cores (${cpus()[0]?.model}), load ${loadavg()[0]?.toFixed(1)}, ` +
-    `Node ${process.version}, ${runtime}, ${rounds} rounds\n`,
-);
-console.log('| Work | Done by | Median, ms | p95, ms | PNG, kB | Speed |');
-console.log('| --- | --- | ---: | ---: | ---: | --- |');
-for (const row of rows) print(row, await measure(rig, row));
+await run(Rig.open, ROWS);
+await run(PageRig.open, PAGE_ROWS);
+if (chosen(TOKENS_ROW)) {
+  // A box of its own has the form as it loads, with nothing filled in.
+  await using undo = new Undo();
+  const counts = await countTokens(await PageRig.open(undo));
+  console.log('\n| Snapshot of the form | Tokens |\n| --- | ---: |');
+  for (const [name, tokens] of counts) console.log(`| ${name} | ${tokens} |`);
+}

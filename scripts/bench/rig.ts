@@ -1,9 +1,7 @@
-import { spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { Computer, type Point } from '../../index.ts';
 import type { Undo } from '../../shared/undo.ts';
 import { decodePng } from './decode-png.ts';
+import { startHolmd } from './holmd.ts';
 
 const MARKER = { x: 610, y: 405 };
 const MARKER_BASE = 0x800000;
@@ -20,7 +18,7 @@ export class Rig {
   ) {}
 
   static async open(undo: Undo): Promise<Rig> {
-    const server = await startHolmd(undo);
+    const { server } = await startHolmd(undo);
     const computer = await Computer.launch({
       server,
       spec: { desktop: { width: 1280, height: 800, packages: ['scrot'] }, policy: { network: false } },
@@ -67,26 +65,4 @@ export class Rig {
     const [start = 0, end = 0] = stdout.split(' ').map(Number);
     return (end - start) * 1000;
   }
-}
-
-async function startHolmd(undo: Undo): Promise<string> {
-  const env = {
-    ...process.env,
-    HOLM_SERVER_ADDR: '127.0.0.1:0',
-    HOLM_SERVER_TOKEN: '',
-    // A key of its own keeps this server away from the user's boxes.
-    HOLM_SERVER_SECRET_KEY: randomBytes(32).toString('hex'),
-  };
-  const child = spawn(process.execPath, ['dist/holmd.js'], { env, stdio: ['ignore', 'ignore', 'pipe'] });
-  const closed = once(child, 'close');
-  undo.add(() => child.kill() && closed);
-  let log = '';
-  return new Promise((resolve, reject) => {
-    child.stderr.on('data', (text) => {
-      log += text;
-      const address = /listening on (http:[^\s;]+)/.exec(log)?.[1];
-      if (address) resolve(address);
-    });
-    closed.then(() => reject(new Error(`holmd did not start:\n${log}`)));
-  });
 }

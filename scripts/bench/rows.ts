@@ -2,29 +2,9 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Point } from '../../index.ts';
 import type { Rig } from './rig.ts';
-
-export interface Sample {
-  ms: number;
-  bytes?: number;
-}
-
-/** Does the work once, checks its effect, and says what the work alone took. */
-export type Trial = (rig: Rig) => Promise<Sample>;
-
-export interface Row {
-  work: string;
-  /** Ways to do it with holm, and with other tools. Each of the first is compared with each of the second. */
-  holm: Record<string, Trial>;
-  peers: Record<string, Trial>;
-}
+import { type Row, type Trial, timed } from './row.ts';
 
 const SCROT_FILE = '/tmp/scrot.png';
-
-async function timed<T>(work: () => Promise<T>): Promise<{ ms: number; value: T }> {
-  const start_ms = performance.now();
-  const value = await work();
-  return { ms: performance.now() - start_ms, value };
-}
 
 function rest(url: string, body?: object): Promise<unknown> {
   const options = body ? { method: 'POST', headers: { 'content-type': 'application/json' } } : {};
@@ -35,7 +15,7 @@ function rest(url: string, body?: object): Promise<unknown> {
   });
 }
 
-function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial {
+function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial<Rig> {
   return async (rig) => {
     const ms = await click(rig, rig.nextClick());
     await rig.rest();
@@ -44,15 +24,15 @@ function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial {
   };
 }
 
-function xdotool(...options: string[]): Trial {
+function xdotool(...options: string[]): Trial<Rig> {
   return clicking((rig, { x, y }) =>
     rig.timeInBox(['xdotool', 'mousemove', '--sync', `${x}`, `${y}`, 'click', ...options, '1']),
   );
 }
 
-function screenshots(work: string, change?: 'text' | 'marker'): Row {
+function screenshots(work: string, change?: 'text' | 'marker'): Row<Rig> {
   const capturing =
-    (capture: (rig: Rig) => Promise<{ ms: number; value: Uint8Array }>): Trial =>
+    (capture: (rig: Rig) => Promise<{ ms: number; value: Uint8Array }>): Trial<Rig> =>
     async (rig) => {
       // The change is measured from the last frame that holm took.
       await rig.computer.screenshot();
@@ -78,7 +58,7 @@ function screenshots(work: string, change?: 'text' | 'marker'): Row {
   };
 }
 
-export const ROWS: Row[] = [
+export const ROWS: Row<Rig>[] = [
   {
     work: 'Click',
     holm: {
