@@ -1,15 +1,29 @@
 import type { Protocol } from 'devtools-protocol';
 import { shorten } from '../../shared/cut.ts';
-import { within } from '../../shared/deadline.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Channel } from './cdp.ts';
 
 const MAX_LINES = 1000;
 const MAX_TEXT_CHARS = 2000;
 const MAX_SOURCE_CHARS = 300;
-/** A page that logs more than this is no longer listened to, since it would hold up every other tab. */
-const FLOOD = { lines: 10_000, within_ms: 10_000 };
-const RESUME_WITHIN_MS = 1000;
+const FLOOD = { lines: 2000, within_ms: 2000 };
+const THROTTLED_LINES_A_SECOND = 100;
+
+// Every console call goes through the browser's main thread, whether DevTools listens or not, so a flood
+// stops all tabs. It can only be stemmed in the page's own world.
+const THROTTLE = `for (const name of Object.keys(console)) {
+  const [write, warn, mark] = [console[name], console.warn, Symbol.for('holm')];
+  if (typeof write !== 'function' || write[mark] || name === 'createTask' || name === 'context') continue;
+  let [since = 0, calls = 0] = [];
+  console[name] = Object.assign((...values) => {
+    if (Date.now() - since > 1000) {
+      const dropped = calls - ${THROTTLED_LINES_A_SECOND};
+      [since, calls] = [Date.now(), 0];
+      if (dropped > 0) warn('holm dropped ' + dropped + ' calls of console.' + name + ', since the page floods it.');
+    }
+    if (++calls <= ${THROTTLED_LINES_A_SECOND}) write(...values);
+  }, { [mark]: true });
+}`;
 
 const LEVELS: Record<string, string> = {
   assert: 'error',
@@ -41,30 +55,17 @@ export class ConsoleLog {
   /** Kept apart, so that chatter cannot push them out. */
   #errors = new Tail();
   #rate = { since_ms: 0, lines: 0 };
-  readonly #muted = new Set<Channel>();
 
   watch(channel: Channel): void {
-    let replayed_to = 0;
-    const add = (time: number, line: () => Line): void => {
-      if (this.#muted.has(channel)) replayed_to = Math.max(replayed_to, time);
-      else if (time <= replayed_to) return;
-      this.#add(line());
-      if (!this.#floods() || this.#muted.has(channel)) return;
-      replayed_to = time;
-      this.#muted.add(channel);
-      channel.tell('Runtime.disable');
-    };
-    channel.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, timestamp }) => {
-      const [top] = stackTrace?.callFrames ?? [];
-      add(timestamp, () => lineOf(type, formatted(args), top?.url, top?.lineNumber));
+    channel.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, executionContextId: contextId }) => {
+      const caller = stackTrace?.callFrames.find(({ url }) => url);
+      this.#add(lineOf(type, formatted(args), caller?.url, caller?.lineNumber));
+      if (this.#floods()) channel.tell('Runtime.evaluate', { expression: THROTTLE, contextId, silent: true });
     });
-    channel.on('Runtime.exceptionThrown', ({ exceptionDetails, timestamp }) => {
-      const { text, exception, url, lineNumber } = exceptionDetails;
-      add(timestamp, () => {
-        const line = lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber);
-        this.uncaught = { text: line.text, at_ms: performance.now() };
-        return line;
-      });
+    channel.on('Runtime.exceptionThrown', ({ exceptionDetails: { text, exception, url, lineNumber } }) => {
+      const line = lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber);
+      this.uncaught = { text: line.text, at_ms: performance.now() };
+      this.#add(line);
     });
     channel.on('Log.entryAdded', ({ entry: { level, text, url, lineNumber } }) => {
       if (level !== 'verbose' && !url?.endsWith('/favicon.ico'))
@@ -72,17 +73,6 @@ export class ConsoleLog {
     });
     channel.tell('Runtime.enable');
     channel.tell('Log.enable');
-  }
-
-  /** Listens again to what flooded. The page then repeats its last thousand lines. */
-  async resume(): Promise<void> {
-    const channels = [...this.#muted];
-    this.#muted.clear();
-    this.#rate.lines = 0;
-    await within(
-      RESUME_WITHIN_MS,
-      Promise.allSettled(channels.map((channel) => channel.send('Runtime.enable'))),
-    );
   }
 
   read({ errors, clear, limit }: Parsed<'console'>): Output<'console'> {
@@ -104,7 +94,7 @@ export class ConsoleLog {
   #floods(): boolean {
     const now_ms = performance.now();
     if (now_ms - this.#rate.since_ms > FLOOD.within_ms) this.#rate = { since_ms: now_ms, lines: 0 };
-    return ++this.#rate.lines > FLOOD.lines;
+    return ++this.#rate.lines === FLOOD.lines;
   }
 }
 

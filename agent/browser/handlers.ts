@@ -86,11 +86,7 @@ export const browserHandlers: Handlers<Names> = {
   page_screenshot: onPage(pageScreenshot),
   page_pdf: onPage(pagePdf),
   // The logs are the agent's, so they can be read when the page is stuck, or has crashed.
-  async console(input, context) {
-    const { console } = await tabOf(input.tab, context);
-    await console.resume();
-    return console.read(input);
-  },
+  console: async (input, context) => (await tabOf(input.tab, context)).console.read(input),
   network: async (input, context) => (await tabOf(input.tab, context)).network.list(input),
   network_request: onPage((page, input) => page.ask(page.tab.network.detail(input))),
 

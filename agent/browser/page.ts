@@ -12,6 +12,7 @@ import { until } from './until.ts';
 const PATIENCE_MS = { page: [12_000, 1000], frame: [3000, 0] } as const;
 /** How long after its first bytes a document is given to be parsed, before it is taken as it is. */
 const PARSE_WITHIN_MS = 3000;
+const CRASH_WITHIN_MS = 5000;
 const MAX_ALERTS = 20;
 const MAX_DIALOG_CHARS = 1000;
 // Chromium tells of no change that a style sheet, a layout or another frame makes.
@@ -35,14 +36,16 @@ export class Page implements Disposable {
   readonly #notes = new Set<string>();
   readonly #watching: Disposable;
   #began = false;
+  #crashes_expected: number;
 
   /** `leaving` is for a call that replaces the page, and so works on a crashed one. */
   constructor(
     readonly browser: Browser,
     readonly tab: Tab,
     readonly deadline: Deadline,
-    private readonly leaving = false,
+    leaving = false,
   ) {
+    this.#crashes_expected = leaving ? tab.crashes : 0;
     this.#check();
     deadline.check();
     this.#began = true;
@@ -66,6 +69,15 @@ export class Page implements Disposable {
   /** Waits for the state of the browser's tabs or downloads. */
   until(within_ms: number, holds: () => boolean): Promise<boolean> {
     return until(this.browser.bell, this.deadline, within_ms, holds);
+  }
+
+  /** A page must answer to be left. One that cannot be brought to is ended. */
+  async free(): Promise<void> {
+    const { tab } = this;
+    if (await tab.interrupt()) return;
+    this.#crashes_expected = tab.crashes + 1;
+    tab.channel.tell('Page.crash');
+    await this.until(CRASH_WITHIN_MS, () => tab.crashed);
   }
 
   /** Gives a document that has only just arrived the time to be whole. */
@@ -163,7 +175,7 @@ export class Page implements Disposable {
     const { tab, deadline } = this;
     const { dialog } = tab;
     if (tab.closed) deadline.abort(new HolmError('not_found', `Tab ${tab.id} closed during the call.`));
-    else if (tab.crashed && !this.leaving) {
+    else if (tab.crashed && tab.crashes > this.#crashes_expected) {
       const repair = 'Its references are gone. Reload it, or close it.';
       deadline.abort(new HolmError('failed', `The page in tab ${tab.id} has crashed. ${repair}`));
     } else if (dialog?.type === 'alert') {

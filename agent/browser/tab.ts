@@ -27,6 +27,8 @@ export class Tab {
   readonly opener_id: string | undefined;
   readonly context_id: string | undefined;
   readonly opened_ms = performance.now();
+  /** Resolves once its page has taken the commands that start its events. */
+  readonly listening: Promise<void>;
   /** Actions on one tab take turns. */
   readonly lock = new Lock('this tab', LIMITS.screen_queue_ms);
   readonly console = new ConsoleLog();
@@ -41,6 +43,7 @@ export class Tab {
   url: string;
   dialog: Dialog | undefined;
   crashed = false;
+  crashes = 0;
   pointer: Point = { x: 0, y: 0 };
   /** When its page last asked for a new tab. */
   opening_ms = Number.NEGATIVE_INFINITY;
@@ -70,6 +73,7 @@ export class Tab {
     });
     channel.on('Inspector.targetCrashed', () => {
       this.crashed = true;
+      this.crashes++;
       this.#leavePage();
       this.#announce();
     });
@@ -81,7 +85,7 @@ export class Tab {
     });
     channel.tell('Inspector.enable');
     this.#watch(this.id, channel);
-    void this.#catchUp().catch(unlessGone);
+    this.listening = this.#catchUp().catch(unlessGone);
   }
 
   get closed(): boolean {
@@ -149,7 +153,6 @@ export class Tab {
       this.crashed = false;
       this.#leavePage();
       this.console.clear();
-      void this.console.resume();
     });
     channel.on('Page.frameDetached', ({ frameId }) => this.#leave(frameId));
     channel.on('Page.windowOpen', () => {

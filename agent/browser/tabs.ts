@@ -115,7 +115,10 @@ export class Tabs {
       });
       const { targetId } = await deadline.race(creating);
       await until(this.bell, deadline, deadline.remaining_ms, () => this.#tabs.has(targetId));
-      return await this.named(targetId);
+      const tab = await this.named(targetId);
+      // A page that is sent on with those commands still queued may crash.
+      await deadline.race(tab.listening);
+      return tab;
     } finally {
       this.#opening--;
     }

@@ -15,6 +15,9 @@ const FEATURES_OFF = [
   // These keep pages alive out of sight, where a reference or a navigation would not mean what it seems to.
   'BackForwardCache',
   'Prerender2',
+  // Each keeps a renderer running for the address bar's suggestions.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
   // This puts a site's tabs in one process, where one that hangs would stop them all.
   'ProcessPerSiteUpToMainFrameThreshold',
 ];

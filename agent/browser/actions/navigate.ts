@@ -29,7 +29,7 @@ export async function openUrl(
   try {
     using page = new Page(browser, tab, deadline, true);
     const result = await Action.run(page, {}, async (action) => {
-      if (current) await free(page);
+      if (current) await page.free();
       await load(action, url, !current);
       if (!named) await tabs.raise(tab);
     });
@@ -50,7 +50,7 @@ export async function goInHistory(action: Action, { go }: Parsed<'history'>): Pr
   const { currentIndex, entries } = await page.deadline.race(channel.send('Page.getNavigationHistory'));
   const entry = entries[currentIndex + { back: -1, reload: 0, forward: 1 }[go]];
   if (!entry) throw new HolmError('failed', `This tab has no page to go ${go} to.`);
-  await free(page);
+  await page.free();
   action.beginBlind();
   if (go === 'reload') channel.tell('Page.reload', {});
   else channel.tell('Page.navigateToHistoryEntry', { entryId: entry.id });
@@ -111,14 +111,6 @@ function addressOf(given: string): string {
   if (new URL(url).protocol === 'javascript:')
     throw new HolmError('bad_request', 'A javascript: address is a script. Use eval.');
   return url;
-}
-
-/** A page must answer to be left. One that cannot be brought to is ended. */
-async function free(page: Page): Promise<void> {
-  const { tab } = page;
-  if (await tab.interrupt()) return;
-  tab.channel.tell('Page.crash');
-  await page.until(START_WITHIN_MS, () => tab.crashed);
 }
 
 async function load(action: Action, url: string, is_new: boolean): Promise<void> {

@@ -56,9 +56,11 @@ test('it waits until an element is there, enabled and still', async () => {
     setTimeout(() => document.body.innerHTML = '<button disabled style="position:absolute;left:0">Go</button>', 200);
     setTimeout(() => {
       const button = document.querySelector('button');
-      button.disabled = false;
       button.onclick = () => window.clicked_at = button.offsetLeft;
-      const timer = setInterval(() => (button.style.left = button.offsetLeft + 10 + 'px') === '200px' && clearInterval(timer), 25);
+      const timer = setInterval(() => {
+        button.disabled = false;
+        if ((button.style.left = button.offsetLeft + 10 + 'px') === '200px') clearInterval(timer);
+      }, 25);
     }, 500);</script>`);
   await page.click('Go');
   expect(await page.evaluate('clicked_at')).toBe(200);

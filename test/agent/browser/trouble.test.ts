@@ -56,6 +56,9 @@ test('a flood of the console is capped, and keeps the errors', async () => {
   await page.click('Go');
   const { lines, earlier } = await page.console();
   expect([lines.length, earlier > 0]).toEqual([200, true]);
+  await expect
+    .poll(async () => (await page.console()).lines.map(({ text }) => text).join())
+    .toMatch(/holm dropped \d+ calls of console.log/);
   expect((await page.console({ errors: true })).lines).toMatchObject([{ text: 'first' }]);
 });
 
@@ -100,4 +103,30 @@ test('a browser that dies fails the call in flight, and the next call has a new 
   await waiting;
   await refused(page.read(), 'not_found');
   await (await open('<button>Go</button>')).click('Go');
+});
+
+test('a tab is not discarded, even when the browser is told to', async () => {
+  const page = await open('<title>Sleeper</title><input>');
+  const [{ ref }] = (await page.snapshot()).elements;
+  const urls = await box().browser.open('chrome://chrome-urls');
+  await urls.click('Enable internal debugging pages');
+  await urls.navigate('chrome://discards');
+  await urls.waitFor('Sleeper');
+  const rows = (await urls.read({ format: 'text' })).text.split('\n').filter((row) => row.includes('[Load]'));
+  const { elements } = await urls.find('[Urgent Discard]');
+  await urls.click(`@${elements[rows.findIndex((row) => row.includes('Sleeper'))].ref}`);
+  await urls.waitFor({ quiet_ms: 500 });
+  expect((await page.fill(`@${ref}`, 'Still here')).element.value).toBe('Still here');
+});
+
+test('the 101st tab is refused, and none is closed for it', async () => {
+  const { browser } = box();
+  const page = await open('');
+  // Tabs that a page opens share its process.
+  const more = 100 - (await browser.tabs()).length;
+  for (let n = 0; n < more; n++)
+    await page.cdp('Runtime.evaluate', { expression: 'void window.open()', userGesture: true });
+  await expect.poll(() => browser.tabs()).toHaveLength(100);
+  await refused(browser.open('about:blank'), 'denied', '100 tabs', 'Close one');
+  expect(await browser.tabs()).toHaveLength(100);
 });
