@@ -115,7 +115,6 @@ test('a tab is not discarded, even when the browser is told to', async () => {
   const rows = (await urls.read({ format: 'text' })).text.split('\n').filter((row) => row.includes('[Load]'));
   const { elements } = await urls.find('[Urgent Discard]');
   await urls.click(`@${elements[rows.findIndex((row) => row.includes('Sleeper'))].ref}`);
-  await urls.waitFor({ quiet_ms: 500 });
   expect((await page.fill(`@${ref}`, 'Still here')).element.value).toBe('Still here');
 });
 
