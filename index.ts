@@ -3,6 +3,7 @@ import { openControl } from './control/embed.ts';
 import type { Call, Transport } from './shared/call.ts';
 import { HolmError } from './shared/errors.ts';
 import type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+import type { Profile } from './shared/ops/logins.ts';
 import type { OpName, Output } from './shared/ops/table.ts';
 import { HttpTransport } from './shared/sdk/http-transport.ts';
 import { OpenBox } from './shared/sdk/open-box.ts';
@@ -12,6 +13,8 @@ export type { Channel, Sink } from './shared/call.ts';
 export { type ErrorCode, HolmError } from './shared/errors.ts';
 export type { Action, Out } from './shared/ops/batch.ts';
 export type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+export type { Cookie, CookieSet, StateReport } from './shared/ops/login-shapes.ts';
+export type { Profile } from './shared/ops/logins.ts';
 export type { Changes, Download, Element, ElementResult, Role, Tab } from './shared/ops/page-shapes.ts';
 export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
@@ -64,6 +67,27 @@ export class Computer extends OpenBox implements AsyncDisposable {
 
   static async runtimes(options: ServerOptions = {}): Promise<RuntimeInfo[]> {
     return (await once(options, { op: 'list_runtimes', input: {} })).runtimes;
+  }
+
+  /** The names that `browser.saveState` has saved under. */
+  static async states(options: ServerOptions = {}): Promise<string[]> {
+    return (await once(options, { op: 'list_states', input: {} })).names;
+  }
+
+  static async removeState(name: string, options: ServerOptions = {}): Promise<void> {
+    await once(options, { op: 'remove_state', input: { name } });
+  }
+
+  static async profiles(options: ServerOptions = {}): Promise<Profile[]> {
+    return (await once(options, { op: 'list_profiles', input: {} })).profiles;
+  }
+
+  /** `runtime` is needed where several have a profile of this name. */
+  static async removeProfile(
+    name: string,
+    options: ServerOptions & { runtime?: string } = {},
+  ): Promise<void> {
+    await once(options, { op: 'remove_profile', input: { name, runtime: options.runtime } });
   }
 
   /** Removes every box whose time is up, and returns their ids. */

@@ -7,6 +7,7 @@ import { parse } from '../shared/parse.ts';
 import { Batch, type Perform } from './batch/batch.ts';
 import type { Box } from './box.ts';
 import { browserHandlers } from './browser/handlers.ts';
+import { loginHandlers } from './browser/logins/handlers.ts';
 import { relayHandlers } from './browser/relay.ts';
 import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
@@ -35,6 +36,7 @@ export class Dispatcher {
       ...screenHandlers,
       ...browserHandlers,
       ...relayHandlers,
+      ...loginHandlers,
       ...fileHandlers,
       ...upkeepHandlers(box),
       batch: (request, { screen: number, deadline }) => {

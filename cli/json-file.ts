@@ -6,14 +6,8 @@ import { decodeText } from '../shared/text-file.ts';
 
 /** Reads JSON that a person wrote, from a file or, for `-`, from standard input. */
 export async function readJsonFile(path: string, signal: AbortSignal): Promise<unknown> {
-  const name = path === '-' ? 'Standard input' : path;
-  const bytes = await untilAborted(readBytes(path, name), signal);
-  let text: string;
-  try {
-    text = decodeText(bytes);
-  } catch {
-    throw new HolmError('bad_request', `${name} is not UTF-8 text. Save it as UTF-8.`);
-  }
+  const name = nameOf(path);
+  const text = await readTextFile(path, signal);
   if (text.trim() === '') throw new HolmError('bad_request', `${name} is empty, where JSON was expected.`);
   try {
     return JSON.parse(text);
@@ -22,8 +16,21 @@ export async function readJsonFile(path: string, signal: AbortSignal): Promise<u
   }
 }
 
+export async function readTextFile(path: string, signal: AbortSignal): Promise<string> {
+  const bytes = await untilAborted(readBytes(path, nameOf(path)), signal);
+  try {
+    return decodeText(bytes);
+  } catch {
+    throw new HolmError('bad_request', `${nameOf(path)} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function nameOf(path: string): string {
+  return path === '-' ? 'Standard input' : path;
 }
 
 async function readBytes(path: string, name: string): Promise<Buffer> {

@@ -11,6 +11,7 @@ import { addFile } from './commands/file.ts';
 import { addKeyboard } from './commands/keyboard.ts';
 import { addMouse } from './commands/mouse.ts';
 import { addNew } from './commands/new.ts';
+import { addProfile } from './commands/profile.ts';
 import { addScreen } from './commands/screen.ts';
 import { addSetup } from './commands/setup.ts';
 import { EXIT_CODES } from './exit.ts';
@@ -19,7 +20,7 @@ import type { Session } from './session.ts';
 const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
   'The screen:': [addScreen, addMouse, addKeyboard],
-  'The browser:': [addOpen, addBrowser, addCdp],
+  'The browser:': [addOpen, addBrowser, addCdp, addProfile],
   'Files and commands:': [addFile, addExec, addBatch],
   'Set-up:': [addSetup],
 };

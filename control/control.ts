@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Call, RawCall, Transport } from '../shared/call.ts';
 import { Deadline, untilAborted } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
@@ -13,7 +14,10 @@ import { Forwarders } from './forwarder/forwarders.ts';
 import { type Context, handlers } from './handlers.ts';
 import { Idempotency } from './idempotency.ts';
 import { loadRuntimes } from './runtimes/registry.ts';
+import { stateFolder } from './state-folder.ts';
 import { MemoryStore } from './stores/memory.ts';
+import { StateFiles } from './stores/state-files.ts';
+import type { Store } from './stores/store.ts';
 
 // The agent's own deadline gives the better message, so ours for a relayed call comes well after it.
 const RELAY_SLACK_MS = LIMITS.screen_queue_ms + 90_000;
@@ -99,9 +103,11 @@ export class Control implements Transport {
 }
 
 /** A control plane set up from the environment. */
-export function openEmbedded(env: NodeJS.ProcessEnv): Control {
-  return new Control(
-    new Fleet(loadRuntimes(env), new MemoryStore(), loadSigningKey(env)),
-    new Forwarders(env),
-  );
+export function openEmbedded(env: NodeJS.ProcessEnv, store: Store = storeWithoutServer(env)): Control {
+  return new Control(new Fleet(loadRuntimes(env), store, loadSigningKey(env)), new Forwarders(env));
+}
+
+/** Named states must outlive this process, and nothing else has to. */
+function storeWithoutServer(env: NodeJS.ProcessEnv): Store {
+  return new MemoryStore(new StateFiles(join(stateFolder(env), 'states')));
 }

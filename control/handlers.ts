@@ -7,6 +7,8 @@ import { extend, getBox, listBoxes, pause, remove, resume, stop } from './boxes/
 import { sweep, sweepStrays } from './boxes/sweep.ts';
 import { giveAddress } from './devtools/address.ts';
 import type { Forwarders } from './forwarder/forwarders.ts';
+import { listProfiles, removeProfile } from './logins/profiles.ts';
+import { loadState, removeState, saveState } from './logins/states.ts';
 import { describeRuntimes } from './runtimes/describe.ts';
 
 export interface Context {
@@ -37,6 +39,12 @@ export const handlers: Handlers = {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
     return { removed: boxes.length, boxes };
   },
+  save_state: saveState,
+  load_state: loadState,
+  list_states: async (_, { fleet }) => ({ names: await fleet.store.states.list() }),
+  remove_state: ({ name }, { fleet }) => removeState(fleet.store.states, name).then(() => ({})),
+  list_profiles: async (_, { fleet }) => ({ profiles: await listProfiles(fleet) }),
+  remove_profile: (input, { fleet }) => removeProfile(fleet, input).then(() => ({})),
   list_runtimes: async (_, { fleet }) => ({
     runtimes: await describeRuntimes(fleet.registry, await listBoxes(fleet)),
   }),

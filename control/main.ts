@@ -7,6 +7,7 @@ import { log } from '../shared/log.ts';
 import { VERSION } from '../shared/version.ts';
 import type { Control } from './control.ts';
 import { readSettings } from './settings.ts';
+import { MemoryStore } from './stores/memory.ts';
 
 const GRACE_MS = 5000;
 
@@ -33,7 +34,7 @@ async function serve(): Promise<void> {
     import('./control.ts'),
     import('./rest/server.ts'),
   ]);
-  const control = openEmbedded(process.env);
+  const control = openEmbedded(process.env, new MemoryStore());
   const app = await httpServer(control, settings);
   const { boxes } = await control.invoke({ op: 'list_boxes', input: {} });
 

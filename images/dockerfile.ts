@@ -1,4 +1,4 @@
-import { BOX_USER } from '../shared/boot.ts';
+import { BOX_PATHS, BOX_USER } from '../shared/boot.ts';
 import { HolmError } from '../shared/errors.ts';
 import { BOX_COMMAND, BOX_ENVIRONMENT, type System } from './image.ts';
 
@@ -18,6 +18,8 @@ export const OWN_STEPS = [
     .map(([name, value]) => `${name}=${value}`)
     .join(' ')}`,
   `USER ${BOX_USER.uid}:${BOX_USER.gid}`,
+  // A new volume takes its owner from the folder that it is mounted on.
+  runStep([`mkdir -p -m 700 ${BOX_PATHS.browser_data}`]),
   `WORKDIR ${BOX_USER.home}`,
   `ENTRYPOINT ${JSON.stringify(BOX_COMMAND)}`,
   `COPY ${OWN_FOLDER}/ /`,

@@ -37,6 +37,8 @@ export const BOX_PATHS = {
   run: '/tmp/.holm',
   /** The init makes this file before it passes SIGTERM on, so the agent can tell a stop from a `pkill node`. */
   stopping: '/tmp/.holm/stopping',
+  /** Every screen's browser data. A profile is mounted here, where the box cannot move it or a folder above it. */
+  browser_data: '/home/box/.browser',
   /** State that outlives a stop. */
   state: '/home/box/.local/state/holm',
 } as const;

@@ -10,6 +10,9 @@ export const LIMITS = {
   collected_output_bytes: 8 * MIB,
   clipboard_chars: 16 * MIB,
   typed_chars: 100_000,
+  /** A saved login, as JSON. */
+  state_bytes: 32 * MIB,
+  named_states: 1000,
   batch_steps: 10_000,
   /** How long a call queues for a screen that another call is driving. */
   screen_queue_ms: 120_000,

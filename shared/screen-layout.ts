@@ -1,4 +1,4 @@
-import { BOX_PATHS, BOX_USER } from './boot.ts';
+import { BOX_PATHS } from './boot.ts';
 
 // What the agent and the desktop's configuration in the image agree on. Screen N is X display N.
 
@@ -16,5 +16,5 @@ export const FIRST_DEBUGGING_PORT = 9222;
 
 /** `screen` is a number, or the shell's expression for one. */
 export function profileOf(screen: number | string): string {
-  return `${BOX_USER.home}/.config/holm/browser-${screen}`;
+  return `${BOX_PATHS.browser_data}/screen-${screen}`;
 }

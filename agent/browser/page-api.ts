@@ -1,6 +1,8 @@
 // What the agent and its script in a document say to each other. Both sides compile this file, so it names
 // nothing of Node and nothing of the DOM.
 
+import type { StorageApi } from './logins/storage-api.ts';
+
 /** An element's number within its document. */
 export type Id = number;
 
@@ -154,7 +156,7 @@ export interface ChosenFile {
   bytes: number;
 }
 
-export interface PageApi {
+export interface PageApi extends StorageApi {
   about(): { url: string; title: string; loaded: boolean; type: string };
   search(search: Search): (Match | FrameMark)[];
   /** Controls in order. Past the first `briefed`, only their ids. */

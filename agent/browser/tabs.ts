@@ -6,6 +6,7 @@ import { HolmError } from '../../shared/errors.ts';
 import type { Tab as TabInfo } from '../../shared/ops/page-shapes.ts';
 import type { Rect } from '../../shared/ops/screen.ts';
 import { type Channel, unlessGone } from './cdp.ts';
+import { SignIns } from './logins/sign-ins.ts';
 import type { Memory } from './memory.ts';
 import { ATTACH_ALL, Tab } from './tab.ts';
 import { until } from './until.ts';
@@ -22,6 +23,7 @@ export const MAX_URL_CHARS = 2000;
 export class Tabs {
   /** Resolves once the tabs that were there already are known. */
   readonly known: Promise<unknown>;
+  readonly signIns = new SignIns();
   readonly #tabs = new Map<string, Tab>();
   /** DevTools has two targets for a tab: one for its page, and one for its place in a window. */
   readonly #places = new Map<Tab, string>();
@@ -154,6 +156,7 @@ export class Tabs {
       if (targetInfo.type !== 'page' || targetInfo.subtype)
         return channel.tell('Runtime.runIfWaitingForDebugger');
       const tab = new Tab(channel, targetInfo, () => this.bell.ring());
+      this.signIns.watch(tab, targetInfo.canAccessOpener ? this.#tabs.get(tab.opener_id ?? '') : undefined);
       this.#tabs.set(tab.id, tab);
       this.#places.set(tab, place_id);
       channel.ended.addEventListener('abort', () => {

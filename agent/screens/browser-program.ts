@@ -6,6 +6,8 @@ import { processStatus } from './process-status.ts';
 import { Program } from './program.ts';
 
 const LOCKS = ['SingletonLock', 'SingletonSocket', 'SingletonCookie'];
+/** With these gone, restoring the last session brings back its cookies and none of its tabs. */
+const OLD_TABS = ['Default/Sessions', 'Default/Sessions_Encrypted'];
 /** What Chromium says where the kernel or a security profile denies it namespaces. */
 const SANDBOX_REFUSED =
   /No usable sandbox|Failed to move to new (PID )?namespace|SUID sandbox helper|sandbox\/linux\/services\/credentials\.cc/;
@@ -37,6 +39,7 @@ export function findBrowser(screen: number): Program | undefined {
 export function startBrowser(screen: number): Promise<Program> {
   // Chromium will not break a lock that was taken under another host name.
   for (const lock of LOCKS) rmSync(join(profileOf(screen), lock), { force: true });
+  for (const tabs of OLD_TABS) rmSync(join(profileOf(screen), tabs), { force: true, recursive: true });
   return Program.start({ name: 'Chromium', screen }, [DESKTOP_PATHS.browser, 'about:blank']);
 }
 

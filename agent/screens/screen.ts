@@ -14,8 +14,9 @@ import { Stage } from './stage.ts';
 
 const START_WITHIN_MS = 100_000;
 const START_ATTEMPTS = 3;
-/** The time that a browser gets to write its profile. */
+/** The time that a browser gets to write its profile: before the next starts, and before the box ends. */
 const EXIT_WITHIN_MS = 3000;
+const LAST_EXIT_WITHIN_MS = 8000;
 
 /** Keeps one screen running, and hands calls its current session. */
 export class Screen {
@@ -87,7 +88,7 @@ export class Screen {
     const program = this.#program ?? findBrowser(this.number);
     if (this.#browser) this.#browser.quit();
     else void program?.kill('SIGTERM');
-    await program?.endWithin(EXIT_WITHIN_MS);
+    await program?.endWithin(LAST_EXIT_WITHIN_MS);
   }
 
   #recover({ lost }: Session): void {

@@ -27,6 +27,7 @@ interface Flags {
   ttl?: number;
   idle?: number;
   persistent?: boolean;
+  profile?: string;
   spec?: string;
 }
 
@@ -47,6 +48,7 @@ export function addNew(program: HolmCommand): void {
     .option('--ttl <minutes>', 'remove it this long after it opens (default: 60)', minutesAsSecs)
     .option('--idle <minutes>', 'remove it this long after its last use', minutesAsSecs)
     .option('--persistent', 'keep its files when it stops, on a runtime that would not')
+    .option('--profile <name>', "keep the browser's logins and history under this name, for the next box")
     .option('--spec <file>', 'the JSON body of POST /v1/boxes, or - for standard input; flags override it')
     .examples(
       'holm new --size 1920x1080 --url https://example.com',
@@ -88,6 +90,7 @@ function launchOf(flags: Flags, file: Launch): Launch {
       expires_after_secs: flags.ttl,
       idle_timeout_secs: flags.idle,
       persistent: flags.persistent,
+      profile: flags.profile,
     },
   };
 }

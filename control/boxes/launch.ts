@@ -20,7 +20,7 @@ export async function launch(
   deadline: Deadline,
   output?: Sink,
 ): Promise<Box> {
-  refuseUnsupported(spec, placement);
+  refuseUnsupported(spec);
   const entry = await deadline.race(fleet.registry.choose(placement.runtime));
   const { runtime } = entry;
   const needs = needsOf(spec, placement, entry);
@@ -57,6 +57,8 @@ export async function launch(
       await runtime.remove(id);
       await fleet.store.deleteBox(id);
     });
+    // The profile may be in the hands of a box that is overdue.
+    if (needs.profile !== undefined) await swept;
     await runtime.create({
       ...needs,
       image,

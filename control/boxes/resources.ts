@@ -9,8 +9,14 @@ const MIN_MEMORY_BYTES = 256 * 1024 ** 2;
 const MIN_CPUS = 0.1;
 
 /** What a box asks of its runtime, with the runtime's defaults where the placement is silent. */
-export function needsOf(spec: Spec, placement: Placement, { fields }: Entry): Needs {
-  const { memory = fields.memory, cpus = fields.cpus } = placement;
+export function needsOf(spec: Spec, placement: Placement, { name, fields, runtime }: Entry): Needs {
+  const { memory = fields.memory, cpus = fields.cpus, profile } = placement;
+  if (profile !== undefined && !runtime.profiles) {
+    throw new HolmError(
+      'unsupported',
+      `The runtime "${name}" keeps no profiles. Save and load a state instead.`,
+    );
+  }
   if (memory !== undefined && bytesIn(memory) < MIN_MEMORY_BYTES) {
     throw new HolmError(
       'bad_request',
@@ -24,6 +30,7 @@ export function needsOf(spec: Spec, placement: Placement, { fields }: Entry): Ne
     network: spec.policy?.network ?? true,
     memory_bytes: memory === undefined ? undefined : bytesIn(memory),
     cpus: cpus === undefined ? undefined : Number(cpus),
+    profile,
   };
 }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { HolmError } from '../../shared/errors.ts';
 import { defaultFeatures } from '../../shared/features.ts';
-import type { Feature, Placement, Spec } from '../../shared/ops/spec.ts';
+import type { Feature, Spec } from '../../shared/ops/spec.ts';
 
 /** A spec's desktop, with every default filled in and its lists in canonical order. */
 export interface Desktop {
@@ -43,14 +43,13 @@ export function digestOf(value: unknown): string {
 }
 
 /** A setting that holm would not honour is refused, never ignored. */
-export function refuseUnsupported({ desktop, apps = {}, policy = {} }: Spec, placement: Placement): void {
+export function refuseUnsupported({ desktop, apps = {}, policy = {} }: Spec): void {
   const unsupported = {
     'desktop.server "wayland"': desktop?.server === 'wayland',
     apps: Object.keys(apps).length > 0,
     'policy.auth': (policy.auth ?? 'none') !== 'none',
     'policy.bind': policy.bind === 'any',
     'policy.advertise': policy.advertise !== undefined,
-    'placement.profile': placement.profile !== undefined,
   };
   const [setting] = Object.entries(unsupported).find(([, asked]) => asked) ?? [];
   if (setting)

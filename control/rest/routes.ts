@@ -13,12 +13,13 @@ import type { Settings } from '../settings.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { originOf, untilHangUp } from './front.ts';
+import { loginRoutes } from './login-routes.ts';
 import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
 
-export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...pageRoutes, ...fileRoutes];
+export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...pageRoutes, ...loginRoutes, ...fileRoutes];
 
 type Invoker = (call: RawCall) => Promise<unknown>;
 

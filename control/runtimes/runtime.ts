@@ -22,6 +22,8 @@ export interface Needs {
   network: boolean;
   memory_bytes?: number;
   cpus?: number;
+  /** Browser data that outlives the box. It is made at its first use. */
+  profile?: string;
 }
 
 export interface NewBox extends Needs {
@@ -41,6 +43,14 @@ export interface Sighting {
   ended?: { why: Ending; at_ms: number };
   /** The current deadline, kept where the box cannot change it. */
   expires_at_ms: number;
+  profile?: string;
+}
+
+/** The browser profiles of one runtime. One box at a time holds each, whichever process asks. */
+export interface Profiles {
+  list(): Promise<string[]>;
+  /** Refuses one that is held, naming the box. One that is not there is no error. */
+  remove(name: string): Promise<void>;
 }
 
 /**
@@ -52,6 +62,8 @@ export interface Runtime {
   readonly place: RuntimeInfo['place'];
   readonly kind: RuntimeInfo['environment']['kind'];
   readonly can: Capabilities;
+  /** Present where `can.volumes` is true. */
+  readonly profiles?: Profiles;
 
   /** Quick, and never throws. */
   health(): Promise<Health>;
@@ -59,7 +71,7 @@ export interface Runtime {
   admit(needs: Needs): Promise<void>;
   /** Returns the image's reference, building it first if need be. Callers at the same time share one build. */
   ensureImage(choice: ImageChoice, progress: Progress, deadline: Deadline): Promise<string>;
-  /** Creates and starts a box. If this throws, the caller calls `remove`. */
+  /** Creates and starts a box, unless another holds its profile. If this throws, the caller calls `remove`. */
   create(box: NewBox): Promise<void>;
   /** A byte stream to the agent's port. It may close at once, if the agent is not listening yet. */
   connect(id: string): Promise<Connection>;
@@ -69,7 +81,10 @@ export interface Runtime {
   setDeadline(id: string, expires_at_ms: number): Promise<void>;
   /** The last lines that the box's init and agent wrote, to explain a failed start. */
   logs(id: string): Promise<string>;
-  /** Removes the box and all that is its own, in whatever state. A box that is not there is no error. */
+  /**
+   * Removes the box and all that is its own, in whatever state. A box that is not there is no error.
+   * One with a profile is stopped first, so that its browser writes what it has.
+   */
   remove(id: string): Promise<void>;
 
   pause?(id: string): Promise<void>;

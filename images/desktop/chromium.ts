@@ -81,6 +81,8 @@ screen=\${screen%%.*}
 screen=\${screen:-0}
 flags="--user-data-dir=${profileOf('$screen')} --remote-debugging-port=$((${FIRST_DEBUGGING_PORT} + screen))"
 flags="$flags --start-maximized --keep-alive-for-test"
+# The first keeps session cookies from one run to the next. The second keeps the cache out of a profile.
+flags="$flags --restore-last-session --disk-cache-dir=$HOME/.cache/holm/browser-$screen"
 # A caller that wants a browser of its own gets one.
 for word; do
   case $word in --user-data-dir* | --headless*) flags= ;; esac

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { cdpAddress } from './devtools.ts';
+import { keptLoginOps } from './logins.ts';
 import { Done, NoInput, op, whole } from './op.ts';
 import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
 
@@ -59,6 +60,7 @@ export type RuntimeInfo = z.output<typeof RuntimeInfo>;
 
 /** The operations that the control plane answers itself. */
 export const controlOps = {
+  ...keptLoginOps,
   launch: op({
     summary: 'Open a box, and return once its browser is drawn. Output carries the progress of a build.',
     target: 'server',

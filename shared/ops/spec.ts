@@ -55,6 +55,14 @@ export const Memory = z
   .regex(/^\d+(\.\d+)?\s*([kmgt]i?)?b?$/i, 'must be a size such as "2g" or "512m"');
 export const Cpus = z.string().regex(/^(\d+\.?\d*|\.\d+)$/, 'must be a number such as "2" or "0.5"');
 
+/** It becomes the name of a volume or a folder. */
+export const ProfileName = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.-]{0,63}$/,
+    'must be 1 to 64 letters, digits, ".", "_" and "-", and begin with a letter or a digit',
+  );
+
 /** Where a box runs, with what resources, and for how long. */
 export const Placement = z.strictObject({
   runtime: z.string().max(100).optional(),
@@ -63,6 +71,6 @@ export const Placement = z.strictObject({
   expires_after_secs: lifetime.optional(),
   idle_timeout_secs: lifetime.optional(),
   persistent: z.boolean().optional(),
-  profile: z.string().max(100).optional(),
+  profile: ProfileName.optional(),
 });
 export type Placement = z.output<typeof Placement>;

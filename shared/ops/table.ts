@@ -3,6 +3,7 @@ import { batchOps } from './batch.ts';
 import { controlOps } from './boxes.ts';
 import { devtoolsOps } from './devtools.ts';
 import { fileOps } from './files.ts';
+import { loginOps } from './logins.ts';
 import { pageActionOps } from './page-actions.ts';
 import { pageReadingOps } from './page-reading.ts';
 import { screenOps } from './screen.ts';
@@ -15,6 +16,7 @@ export const relayedOps = {
   ...tabOps,
   ...pageReadingOps,
   ...pageActionOps,
+  ...loginOps,
   ...fileOps,
   ...batchOps,
 };

@@ -2,6 +2,7 @@ import { HolmError } from '../errors.ts';
 import type { Download, Tab } from '../ops/page-shapes.ts';
 import type { Output } from '../ops/table.ts';
 import type { Files } from './files.ts';
+import { Logins } from './logins.ts';
 import { type Caller, Page } from './page.ts';
 import type { CallOptions, Options } from './screen.ts';
 
@@ -11,11 +12,13 @@ export type OpenedPage = Page & { opened: Output<'open_url'> };
 type OpenOptions = Options<'open_url', 'url' | 'tab'>;
 
 /** The Chromium of one screen. */
-export class Browser {
+export class Browser extends Logins {
   constructor(
-    private readonly caller: Caller,
+    caller: Caller,
     private readonly files: Files,
-  ) {}
+  ) {
+    super(caller);
+  }
 
   /** Opens an address in a new tab, in front, and resolves once it has loaded. */
   async open(url: string, { signal, ...input }: OpenOptions = {}): Promise<OpenedPage> {
@@ -68,12 +71,14 @@ export class Browser {
   }
 }
 
-export class Group implements AsyncDisposable {
+export class Group extends Logins implements AsyncDisposable {
   constructor(
     private readonly browser: Browser,
-    private readonly caller: Caller,
+    caller: Caller,
     readonly id: string,
-  ) {}
+  ) {
+    super(caller, id);
+  }
 
   open(url: string, options?: Omit<OpenOptions, 'target' | 'group'>): Promise<OpenedPage> {
     return this.browser.open(url, { ...options, group: this.id });

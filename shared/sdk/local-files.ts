@@ -41,14 +41,30 @@ export async function download(
   local_path: string,
   signal?: AbortSignal,
 ): Promise<Output<'read_file'>> {
+  return replace(local_path, undefined, (write) => {
+    return transport.invoke({
+      op: 'read_file',
+      box,
+      input: { path },
+      output: (_channel, bytes) => write(bytes),
+      signal,
+    });
+  });
+}
+
+/** Writes a secret to a file that only its owner can read, whatever the mode of the file that it replaces. */
+export function writePrivateFile(local_path: string, text: string): Promise<void> {
+  return replace(local_path, 0o600, (write) => write(Buffer.from(text)));
+}
+
+async function replace<Result>(
+  local_path: string,
+  mode: number | undefined,
+  fill: (write: (bytes: Uint8Array) => Promise<void>) => Promise<Result>,
+): Promise<Result> {
   const cannotWrite = blame('write', local_path);
-  const copyTo = async (file: FileHandle): Promise<Output<'read_file'>> => {
-    const output = (_channel: string, bytes: Uint8Array): Promise<void> =>
-      file.writeFile(bytes).catch(cannotWrite);
-    return transport
-      .invoke({ op: 'read_file', box, input: { path }, output, signal })
-      .finally(() => file.close());
-  };
+  const copyTo = (file: FileHandle): Promise<Result> =>
+    fill((bytes) => file.writeFile(bytes).catch(cannotWrite)).finally(() => file.close());
 
   const existing = await stat(local_path).catch(() => undefined);
   // A device or a pipe, such as /dev/stdout, is written to and never replaced.
@@ -57,7 +73,7 @@ export async function download(
   const target = existing ? await realpath(local_path) : local_path;
   const draft = join(dirname(target), `.holm-${randomBytes(6).toString('hex')}`);
   await using undo = new Undo();
-  const file = await open(draft, 'wx', existing?.mode).catch(cannotWrite);
+  const file = await open(draft, 'wx', mode ?? existing?.mode).catch(cannotWrite);
   undo.add(() => rm(draft, { force: true }));
   const result = await copyTo(file);
   await rename(draft, target).catch(cannotWrite);

@@ -195,10 +195,10 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
   });
 
   test('every command was run above', () => {
-    // browser.test.ts answers for the others.
+    // browser.test.ts and the journeys of logins answer for the others.
     const commands = everyCommand()
       .map((words) => words.join(' '))
-      .filter((name) => !/^(open|browser)\b/.test(name));
+      .filter((name) => !/^(open|browser|profile)\b/.test(name));
     expect(commands.filter((name) => !ran.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
   });
 });

@@ -17,6 +17,7 @@ import { annotate, highlight } from './overlay.ts';
 import { read } from './read.ts';
 import { markScroll, restoreScroll, reveal, scroll } from './scrolling.ts';
 import { frames, search } from './search.ts';
+import { storage } from './storage.ts';
 import { selectAll } from './tree.ts';
 
 // This runs in an isolated world of each document: it shares the page's nodes, and none of its variables.
@@ -45,4 +46,5 @@ export const api: PageApi = {
   ...{ vet, focus, setValue, field, toggle, pin, successor, fileInput, chosenFiles },
   ...{ dropdown, beforeOpening, afterClosing, scrollOptions, selectBefore, setSelection },
   ...{ highlight, annotate },
+  ...storage,
 };

@@ -1,10 +1,12 @@
 import type { HolmCommand } from '../../command.ts';
 import { addCapture } from './capture.ts';
+import { addCookies } from './cookies.ts';
 import { addDownloads } from './downloads.ts';
 import { addFields } from './fields.ts';
 import { addLogs } from './logs.ts';
 import { addPointer } from './pointer.ts';
 import { addReading } from './reading.ts';
+import { addState } from './state.ts';
 import { addTabs } from './tabs.ts';
 import { addWait } from './wait.ts';
 
@@ -13,6 +15,7 @@ const SECTIONS = {
   'Reading:': [addReading, addLogs],
   'Acting:': [addPointer, addFields, addWait],
   'Files:': [addCapture, addDownloads],
+  'Logins:': [addState, addCookies],
 };
 
 export function addBrowser(program: HolmCommand): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defaultFeatures } from '../../../shared/features.ts';
 import { Box, StartUrl } from '../../../shared/ops/boxes.ts';
-import { Cpus, Feature, MAX_LIFETIME_SECS, Memory, Spec } from '../../../shared/ops/spec.ts';
+import { Cpus, Feature, MAX_LIFETIME_SECS, Memory, ProfileName, Spec } from '../../../shared/ops/spec.ts';
 import type { Input } from '../../../shared/ops/table.ts';
 import { didYouMean } from '../../../shared/suggest.ts';
 import { capped, describeBox, describeRuntime, describeViewer, MAX_TEXT_CHARS } from '../describe.ts';
@@ -29,6 +29,7 @@ const LAUNCH = {
   audio: feature('A sound server.'),
   memory: Memory.optional().describe('Such as "2g".'),
   cpus: Cpus.optional().describe('Such as "2".'),
+  profile: ProfileName.optional().describe("Keep the browser's logins under this name, for the next box."),
   persistent: z.boolean().optional().describe('Keep files across a stop, on a runtime that would not.'),
   ttl_minutes: minutes.optional().describe('Its lifetime. Default 60.'),
   idle_minutes: minutes.optional().describe('Remove it after this long without use.'),
@@ -51,6 +52,7 @@ function launchOf(args: Args<typeof LAUNCH>): Input<'launch'> {
       memory,
       cpus,
       persistent,
+      profile: args.profile,
       expires_after_secs: ttl_minutes && ttl_minutes * 60,
       idle_timeout_secs: idle_minutes && idle_minutes * 60,
     },

@@ -3,6 +3,7 @@ import { batchTool } from './batch.ts';
 import { boxTools } from './boxes.ts';
 import { fileSpellings, fileTools } from './files.ts';
 import { inputSteps, inputTools } from './input.ts';
+import { loginTools } from './logins.ts';
 import { pageActionTools } from './page-actions.ts';
 import { pageReadingTools } from './page-reading.ts';
 import { screenTools } from './screen.ts';
@@ -15,6 +16,7 @@ const single = [
   ...tabTools,
   ...pageReadingTools,
   ...pageActionTools,
+  ...loginTools,
   ...fileTools,
 ];
 const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps];

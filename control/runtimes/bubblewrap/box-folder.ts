@@ -25,6 +25,7 @@ const BoxState = z.looseObject({
   boot: Boot.loose(),
   image: z.string(),
   network: z.boolean(),
+  profile: z.string().optional(),
   labels: z.object({ key: z.string(), record: z.string() }),
   expires_at_ms: z.int(),
   /** The shell that waits for the box and writes down its exit code. The box runs for as long as it does. */
@@ -80,7 +81,8 @@ export class BoxFolder {
   sight(): Sighting | undefined {
     const state = this.read();
     if (!state) return undefined;
-    const box = { id: this.id, labels: state.labels, expires_at_ms: state.expires_at_ms };
+    const { labels, expires_at_ms, profile } = state;
+    const box = { id: this.id, labels, expires_at_ms, profile };
     // Nothing inside a PID namespace can stop its first process, so only a pause has.
     if (current(state.keeper))
       return { ...box, state: current(state.init)?.state === 'T' ? 'paused' : 'running' };

@@ -13,6 +13,7 @@ import { ensureImage } from './image.ts';
 import { kill, launch } from './launch.ts';
 import { Layout } from './layout.ts';
 import { current, ends, family, freeze, signal, thaw } from './processes.ts';
+import { BubblewrapProfiles } from './profiles.ts';
 import { namespaceLack, sandboxLack, slirpLack, tunLack } from './requirements.ts';
 
 /** The embedded runtime. It has no daemon: all it knows is in `state_dir` and in /proc. */
@@ -29,15 +30,18 @@ class BubblewrapRuntime implements Runtime {
     pause: true,
     stop: true,
     fork: false,
-    volumes: false,
+    volumes: true,
     limits: false,
     resources: 'at_create',
     max_lifetime_secs: null,
     ports: null,
     arch: ['amd64', 'arm64'],
   };
+  readonly profiles: BubblewrapProfiles;
 
-  constructor(private readonly layout: Layout) {}
+  constructor(private readonly layout: Layout) {
+    this.profiles = new BubblewrapProfiles(layout, () => this.list());
+  }
 
   async health(): Promise<Health> {
     try {
@@ -71,18 +75,14 @@ class BubblewrapRuntime implements Runtime {
   }
 
   async create(box: NewBox): Promise<void> {
-    const { boot, image, network, labels } = box;
+    const { boot, image, network, labels, profile } = box;
     checkBoxId(boot.id);
     await this.admit(box);
     await this.layout.prepare();
-    await this.#folder(boot.id).create({
-      format: 1,
-      boot,
-      image,
-      network,
-      labels,
-      expires_at_ms: boot.expires_at_ms,
-    });
+    const { expires_at_ms } = boot;
+    const enrol = (): Promise<void> =>
+      this.#folder(boot.id).create({ format: 1, boot, image, network, labels, profile, expires_at_ms });
+    await (profile === undefined ? enrol() : this.profiles.claim(profile, enrol));
     await this.start(boot.id);
   }
 
@@ -126,7 +126,7 @@ class BubblewrapRuntime implements Runtime {
     await using lock = await lockOf(folder);
     if (!lock) return;
     const state = folder.read();
-    if (state) await kill(state);
+    if (state) await (state.profile === undefined ? kill(state) : shutDown(state));
     await folder.remove();
   }
 
@@ -149,12 +149,7 @@ class BubblewrapRuntime implements Runtime {
   }
 
   stop(id: string): Promise<void> {
-    return this.#change(id, async (state) => {
-      wake(state);
-      signal(state.init, 'SIGTERM');
-      await ends(state.keeper, STOP_GRACE_SECS * 1000);
-      await kill(state);
-    });
+    return this.#change(id, shutDown);
   }
 
   start(id: string): Promise<void> {
@@ -179,6 +174,13 @@ class BubblewrapRuntime implements Runtime {
     if (!state) throw noSuchBox(id);
     await work(state, folder);
   }
+}
+
+async function shutDown(state: BoxState): Promise<void> {
+  wake(state);
+  signal(state.init, 'SIGTERM');
+  await ends(state.keeper, STOP_GRACE_SECS * 1000);
+  await kill(state);
 }
 
 function wake({ init, held = [] }: BoxState): void {

@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
 import { droppedId } from './account.ts';
 
-/** Root file systems, sets of our own files, and boxes. */
-const SHELVES = ['systems', 'own', 'boxes'] as const;
+/** Root file systems, sets of our own files, boxes, and browser profiles. */
+const SHELVES = ['systems', 'own', 'boxes', 'profiles'] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 /** The runtime's folder on the host. */
@@ -18,6 +18,11 @@ export class Layout {
 
   path(shelf: Shelf, name: string): string {
     return join(this.root, shelf, name);
+  }
+
+  /** A profile's name may have dots, and a name on a shelf may not. */
+  profile(name: string): string {
+    return this.path('profiles', encodeURIComponent(name).replaceAll('.', '%2E'));
   }
 
   /** The names on a shelf. Locks and unfinished builds have a dot in theirs, and are left out. */

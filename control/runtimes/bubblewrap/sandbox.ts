@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { BOX_COMMAND, BOX_ENVIRONMENT, BOX_HOSTNAME } from '../../../images/image.ts';
-import { BOOT_VARIABLE, BOX_USER, LISTEN_VARIABLE } from '../../../shared/boot.ts';
+import { BOOT_VARIABLE, BOX_PATHS, BOX_USER, LISTEN_VARIABLE } from '../../../shared/boot.ts';
 import { MAX_TASKS } from '../confines.ts';
 import { seenAs, unprivileged } from './account.ts';
 import { type BoxFolder, type BoxState, SOCKET_NAME } from './box-folder.ts';
@@ -28,7 +28,7 @@ export function sandboxCommand(
   layout: Layout,
   folder: BoxFolder,
   image: Image,
-  { boot, network }: BoxState,
+  { boot, network, profile }: BoxState,
 ): string[] {
   const seen = (path: string): string => join(seenAs(layout.root), relative(layout.root, path));
   const environment = {
@@ -46,6 +46,7 @@ export function sandboxCommand(
     ...['--ro-bind', seen(folder.path('resolv.conf')), '/etc/resolv.conf'],
     ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/run', '--tmpfs', '/var/tmp'],
     ...['--bind', seen(folder.path('home')), BOX_USER.home],
+    ...(profile === undefined ? [] : ['--bind', seen(layout.profile(profile)), BOX_PATHS.browser_data]),
     ...['--bind', seen(folder.path('tmp')), '/tmp'],
     ...['--bind', seen(folder.path('link')), LINK_FOLDER],
     ...['--chdir', BOX_USER.home, '--clearenv'],

@@ -1,6 +1,6 @@
-import type { ContainerCreateOptions, ContainerInfo } from 'dockerode';
+import type { ContainerCreateOptions, ContainerInfo, MountSettings } from 'dockerode';
 import { BOX_HOSTNAME } from '../../../images/image.ts';
-import { AGENT_PORT, BOOT_VARIABLE, LISTEN_VARIABLE } from '../../../shared/boot.ts';
+import { AGENT_PORT, BOOT_VARIABLE, BOX_PATHS, LISTEN_VARIABLE } from '../../../shared/boot.ts';
 import { MAX_TASKS } from '../confines.ts';
 import type { NewBox, Sighting } from '../runtime.ts';
 import { SECCOMP_PROFILE } from './seccomp.ts';
@@ -12,12 +12,17 @@ export const LABEL = {
   box: 'holm.box',
   key: 'holm.key',
   record: 'holm.record',
+  profile: 'holm.profile',
   first_deadline: 'holm.first-deadline',
 } as const;
 
 /** Labels are fixed and a name is not, so the name carries the deadline. A list shows it in every state. */
 export function containerName(id: string, expires_at_ms: number): string {
   return `holm-${id}-until-${expires_at_ms}`;
+}
+
+export function volumeName(profile: string): string {
+  return `holm-profile-${profile}`;
 }
 
 /** What a row of the engine's list says of a box, apart from its state. */
@@ -27,11 +32,12 @@ export function describeContainer({ Labels, Names }: ContainerInfo): Omit<Sighti
     id: Labels[LABEL.box] ?? '',
     labels: { key: Labels[LABEL.key] ?? '', record: Labels[LABEL.record] ?? '' },
     expires_at_ms: Number(deadline) || 0,
+    profile: Labels[LABEL.profile],
   };
 }
 
 export function containerSettings(
-  { boot, image, labels, network, memory_bytes, cpus }: NewBox,
+  { boot, image, labels, network, memory_bytes, cpus, profile }: NewBox,
   engine: { isolation: string | undefined; is_local: boolean },
 ): ContainerCreateOptions {
   const port = `${AGENT_PORT}/tcp`;
@@ -45,12 +51,14 @@ export function containerSettings(
       [LABEL.key]: labels.key,
       [LABEL.record]: labels.record,
       [LABEL.first_deadline]: String(boot.expires_at_ms),
+      ...(profile === undefined ? {} : { [LABEL.profile]: profile }),
     },
     ExposedPorts: published ? { [port]: {} } : {},
     HostConfig: {
       Runtime: engine.isolation,
       ...(network ? {} : { NetworkMode: 'none', ExtraHosts: [`${BOX_HOSTNAME}:127.0.1.1`] }),
       PortBindings: published ? { [port]: [{ HostIp: '127.0.0.1', HostPort: '' }] } : {},
+      Mounts: profile === undefined ? [] : [mountOf(profile)],
       CapDrop: ['ALL'],
       SecurityOpt: ['no-new-privileges', `seccomp=${SECCOMP_PROFILE}`],
       PidsLimit: MAX_TASKS,
@@ -62,4 +70,14 @@ export function containerSettings(
       LogConfig: { Type: 'json-file', Config: { 'max-size': '1m', 'max-file': '2' } },
     },
   };
+}
+
+/** The engine makes the volume if there is none. */
+function mountOf(profile: string): MountSettings {
+  const VolumeOptions = {
+    NoCopy: false,
+    Labels: { [LABEL.profile]: profile },
+    DriverConfig: { Name: 'local', Options: {} },
+  };
+  return { Type: 'volume', Source: volumeName(profile), Target: BOX_PATHS.browser_data, VolumeOptions };
 }

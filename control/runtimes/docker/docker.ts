@@ -14,6 +14,7 @@ import { Engine, except } from './engine.ts';
 import { ExecStream, frameReader } from './exec-stream.ts';
 import { type BuildSettings, ImageBuild } from './image.ts';
 import { checkNeeds } from './needs.ts';
+import { DockerProfiles } from './profiles.ts';
 
 /** For questions that change nothing. An engine that is stuck accepts them, and never answers. */
 const ANSWER_WITHIN_MS = 10_000;
@@ -46,7 +47,7 @@ class DockerRuntime implements Runtime {
     pause: true,
     stop: true,
     fork: false,
-    volumes: false,
+    volumes: true,
     limits: true,
     resources: 'at_create',
     max_lifetime_secs: null,
@@ -54,6 +55,7 @@ class DockerRuntime implements Runtime {
     arch: ['amd64', 'arm64'],
   };
   readonly #engine = new Engine();
+  readonly profiles = new DockerProfiles(this.#engine, (label) => this.#sightings(label));
 
   constructor(private readonly settings: DockerSettings) {}
 
@@ -92,10 +94,21 @@ class DockerRuntime implements Runtime {
       isolation: this.settings.isolation,
       is_local: this.#engine.isLocal,
     });
-    // Unless they are given apart, dockerode sends all the settings in the URL too.
-    const request: ContainerCreateOptions & Record<'_query' | '_body', object> = { _query: { name }, _body };
     await this.#engine.ask('start the box', async (docker) => {
-      await (await docker.createContainer(request)).start();
+      const create = (name: string): Promise<Container> => {
+        // Unless they are given apart, dockerode sends all the settings in the URL too.
+        const request: ContainerCreateOptions & Record<'_query' | '_body', object> = {
+          _query: { name },
+          _body,
+        };
+        return docker.createContainer(request);
+      };
+      const { profile, boot } = box;
+      const container = await (profile === undefined
+        ? create(name)
+        : this.profiles.claim(profile, boot.id, create));
+      if (profile !== undefined) await container.rename({ name });
+      await container.start();
     });
   }
 
@@ -140,7 +153,9 @@ class DockerRuntime implements Runtime {
   }
 
   async remove(id: string): Promise<void> {
-    for (const { Id } of await this.#rows(`${LABEL.box}=${id}`)) {
+    for (const { Id, Labels } of await this.#rows(`${LABEL.box}=${id}`)) {
+      // If this fails, the removal either fails too and says why, or was under way already.
+      if (Labels[LABEL.profile] !== undefined) await this.stop(id).catch(() => {});
       await this.#engine.ask('remove the box', async (docker) => {
         const container = docker.getContainer(Id);
         await container.remove({ force: true, v: true }).catch(async (error) => {

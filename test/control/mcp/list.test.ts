@@ -11,11 +11,17 @@ const NO_BOX = `box_${'0'.repeat(32)}`;
 
 /** Operations that have no tool, each with the reason. */
 const UNBOUND = {
+  list_states: 'A model is told the names when it asks for one that is not there.',
+  remove_state: "A saved login is its user's to remove.",
+  list_profiles: "A profile's name comes from the user.",
+  remove_profile: 'As remove_state.',
   cdp_address: 'It is a credential for another program. A model has the page tools.',
   sweep: "An operator's chore. Every launch removes overdue boxes anyway.",
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. A model has evaluate.',
+  export_state: 'A login must not pass through the model, which has save_state.',
+  import_state: 'As export_state.',
 };
 
 let mcp;

@@ -182,8 +182,11 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
 
   test('every tool was called above, and nothing but protocol arrived', async () => {
     const { tools } = await mcp.client.listTools();
+    const tested_elsewhere = [...PAGE_TOOLS, 'save_state', 'load_state', 'cookies'];
     expect(
-      tools.map(({ name }) => name).filter((name) => !mcp.called.has(name) && !PAGE_TOOLS.includes(name)),
+      tools
+        .map(({ name }) => name)
+        .filter((name) => !mcp.called.has(name) && !tested_elsewhere.includes(name)),
     ).toEqual([]);
     expect(mcp.faults).toEqual([]);
   });

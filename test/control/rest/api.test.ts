@@ -216,7 +216,9 @@ test('the OpenAPI document has every route, as JSON carries it', async () => {
 
 test('every operation has a route, or is a step of a batch', () => {
   const steps = Action.options.map(({ shape }) => shape.type.value);
-  const reachable = [...ROUTES.map(({ op }) => op), ...steps, ...Object.values(ELEMENT_OPS)];
+  // The routes for states call these when they are given no name.
+  const unnamed = ['export_state', 'import_state'];
+  const reachable = [...unnamed, ...ROUTES.map(({ op }) => op), ...steps, ...Object.values(ELEMENT_OPS)];
   // Groups and raw DevTools commands are for programs. Over HTTP they have the DevTools address.
   const library_only = ['create_group', 'close_group', 'cdp_call'];
   expect(Object.keys(publicOps).filter((op) => !reachable.includes(op))).toEqual(library_only);

@@ -1,0 +1,42 @@
+import { HolmError } from '../../shared/errors.ts';
+import type { Profile } from '../../shared/ops/logins.ts';
+import type { Parsed } from '../../shared/ops/table.ts';
+import { spellList } from '../../shared/spell-list.ts';
+import type { Fleet } from '../boxes/fleet.ts';
+import { sweep } from '../boxes/sweep.ts';
+import { holderOf } from '../runtimes/profile-holder.ts';
+import type { Entry } from '../runtimes/registry.ts';
+
+/** Runtimes that are not ready are passed over. */
+export async function listProfiles({ registry }: Fleet): Promise<Profile[]> {
+  const lists = registry.entries.map(async (entry) =>
+    (await entry.runtime.health()).ready ? profilesOn(entry) : [],
+  );
+  return (await Promise.all(lists)).flat();
+}
+
+export async function removeProfile(
+  fleet: Fleet,
+  { name, runtime }: Parsed<'remove_profile'>,
+): Promise<void> {
+  const known = await (runtime === undefined
+    ? listProfiles(fleet)
+    : profilesOn(fleet.registry.named(runtime)));
+  const [found, ...others] = known.filter((profile) => profile.name === name);
+  if (!found) {
+    const names = spellList(known.map((profile) => profile.name)) || 'none';
+    throw new HolmError('not_found', `There is no profile "${name}". The profiles are: ${names}.`);
+  }
+  if (others.length > 0) {
+    const places = [found, ...others].map((profile) => profile.runtime).join(' and ');
+    throw new HolmError('bad_request', `${places} each have a profile "${name}". Name the runtime.`);
+  }
+  const entry = fleet.registry.named(found.runtime);
+  await sweep(fleet, [entry]);
+  await entry.runtime.profiles?.remove(name);
+}
+
+async function profilesOn({ name: runtime_name, runtime }: Entry): Promise<Profile[]> {
+  const [names = [], boxes] = await Promise.all([runtime.profiles?.list(), runtime.list()]);
+  return names.sort().map((name) => ({ name, runtime: runtime_name, holder: holderOf(name, boxes)?.id }));
+}
