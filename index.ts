@@ -19,6 +19,8 @@ export type { Changes, Download, Element, ElementResult, Role, Tab } from './sha
 export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
+export type { Window } from './shared/ops/window-shapes.ts';
+export type { Windows } from './shared/sdk/windows.ts';
 export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
 export type { Files } from './shared/sdk/files.ts';
 export type { ExecOptions } from './shared/sdk/open-box.ts';

@@ -14,6 +14,7 @@ import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import type { Screen } from './screens/screen.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
+import { windowHandlers } from './windows/handlers.ts';
 
 type AnyHandler = (input: unknown, context: CallContext) => Promise<unknown>;
 
@@ -34,6 +35,7 @@ export class Dispatcher {
   constructor(private readonly box: Box) {
     this.#handlers = {
       ...screenHandlers,
+      ...windowHandlers,
       ...browserHandlers,
       ...relayHandlers,
       ...loginHandlers,

@@ -15,6 +15,7 @@ export class HolmCommand extends Command {
   #target: 'box' | 'screen' | undefined;
   #failure_code: number | undefined;
   #runs = false;
+  #has_subject = false;
 
   constructor(name: string | undefined, session: Session) {
     super(name);
@@ -50,6 +51,12 @@ export class HolmCommand extends Command {
     this.argument('<box>', "a box's id, or a prefix that only one box has", boxId);
     if (target === 'screen') this.option('--screen <n>', 'which screen, counted from 0', whole);
     return this;
+  }
+
+  /** A verb's first argument, which may also stand before it, as in `holm window <box> <id> close`. */
+  takesSubject(name: string, description: string): this {
+    this.#has_subject = true;
+    return this.argument(name, description);
   }
 
   /** Makes this a group whose verbs follow the box, as in `holm mouse <box> click`. A verb may be one too. */
@@ -128,6 +135,8 @@ export class HolmCommand extends Command {
     const { operands, unknown } = super.parseOptions(rest);
     if (this.#grammar === 'command_line') return { operands: [box, ...operands], unknown };
     if (operands.length === 0) return { operands: this.#runs ? [box] : [], unknown };
+    const late = this.#verb(operands[1]);
+    if (late && !this.#verb(operands[0]) && late.#has_subject) operands.unshift(...operands.splice(1, 1));
     const verb = this.#verb(operands[0]);
     if (verb && !verb.#target) return { operands, unknown };
     if (verb && verb.#grammar === 'verbs') return { operands, unknown: [box, ...unknown] };

@@ -14,6 +14,7 @@ import { addNew } from './commands/new.ts';
 import { addProfile } from './commands/profile.ts';
 import { addScreen } from './commands/screen.ts';
 import { addSetup } from './commands/setup.ts';
+import { addWindow } from './commands/window.ts';
 import { EXIT_CODES } from './exit.ts';
 import type { Session } from './session.ts';
 
@@ -21,6 +22,7 @@ const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
   'The screen:': [addScreen, addMouse, addKeyboard],
   'The browser:': [addOpen, addBrowser, addCdp, addProfile],
+  'Native applications:': [addWindow],
   'Files and commands:': [addFile, addExec, addBatch],
   'Set-up:': [addSetup],
 };

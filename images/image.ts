@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { BOX_USER } from '../shared/boot.ts';
+import { defaultFeatures } from '../shared/features.ts';
 import { type Feature, PackageName } from '../shared/ops/spec.ts';
 import { parse } from '../shared/parse.ts';
 import { INIT_PATH } from './init.ts';
@@ -52,9 +53,14 @@ const SETUP = [
 export function describeSystem(choice: ImageChoice): System {
   // Names reach a shell, so they are checked here whoever the caller is.
   const asked = parse(z.array(PackageName), choice.packages, 'package list');
-  const features = choice.features.flatMap((feature) => FEATURE_PACKAGES[feature]);
-  const extra = asked.filter((one) => !CORE_PACKAGES.includes(one) && !features.includes(one));
-  const groups = [CORE_PACKAGES, features, extra].map((group) => [...new Set(group)].sort());
+  const usual = defaultFeatures();
+  const needs = (features: Feature[]): string[] => features.flatMap((feature) => FEATURE_PACKAGES[feature]);
+  const groups = [
+    CORE_PACKAGES,
+    needs(choice.features.filter((feature) => usual.includes(feature))),
+    needs(choice.features),
+    asked,
+  ].map((group, index, all) => [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort());
   return { packages: groups.filter((group) => group.length > 0), setup: SETUP };
 }
 

@@ -3,6 +3,7 @@ import type { Action, Out } from './ops/batch.ts';
 import { ELEMENT_OPS } from './ops/page-actions.ts';
 import type { ElementResult } from './ops/page-shapes.ts';
 import type { Output, Parsed, RelayedOpName } from './ops/table.ts';
+import type { Window } from './ops/window-shapes.ts';
 
 /** An action as the operation that it stands for. */
 export interface Step {
@@ -24,6 +25,10 @@ function outcome(saw: ElementResult): Out {
   return { is: 'outcome', saw };
 }
 
+function oneWindow(saw: Window | null): Out {
+  return { is: 'window', saw };
+}
+
 export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' }>): Step {
   switch (action.type) {
     case 'capture':
@@ -34,6 +39,17 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       const { text, selection } = action;
       if (text !== undefined) return step('set_clipboard', { text, selection });
       return step('get_clipboard', { selection }, (saw) => ({ is: 'clipboard', saw }));
+    }
+    case 'windows':
+      if (action.active) return step('active_window', {}, ({ active }) => oneWindow(active));
+      return step('list_windows', {}, ({ windows }) => ({ is: 'windows', saw: windows }));
+    case 'await_window':
+      return step('wait_window', action.what, oneWindow);
+    case 'on_window': {
+      const { window, what } = action;
+      if (what.do === 'arrange') return step('arrange_window', { window, how: what.how }, oneWindow);
+      if (what.do === 'focus') return step('focus_window', { window }, oneWindow);
+      return step('close_window', { window }, ({ active }) => oneWindow(active));
     }
     case 'open_url': {
       const { type: _, ...input } = action;

@@ -1,9 +1,10 @@
 import { type Deadline, untilAborted } from '../../shared/deadline.ts';
-import type { Rect } from '../../shared/ops/screen.ts';
+import type { Rect, Size } from '../../shared/ops/screen.ts';
 import type { Output } from '../../shared/ops/table.ts';
+import { Roster } from '../windows/roster.ts';
 import { Camera } from './camera.ts';
 import { Clipboard } from './clipboard.ts';
-import type { Display } from './display.ts';
+import type { Display, TopLevel, TopLevels } from './display.ts';
 import { Input } from './input.ts';
 import { Keyboard } from './keyboard.ts';
 import { Mouse } from './mouse.ts';
@@ -19,6 +20,8 @@ export class Desktop {
   readonly keyboard: Keyboard;
   readonly clipboard: Clipboard;
   readonly camera: Camera;
+  readonly top_levels: TopLevels;
+  readonly roster: Roster;
   readonly #display: Display;
   readonly #settling: Settling;
 
@@ -30,10 +33,16 @@ export class Desktop {
     this.mouse = new Mouse(display, input, this.#settling);
     this.keyboard = new Keyboard(display, input, this.clipboard);
     this.camera = new Camera(display, this.#settling);
+    this.top_levels = display.top_levels;
+    this.roster = new Roster(display.top_levels);
     this.closed = new Promise((resolve) => {
       if (display.lost.aborted) resolve();
       else display.lost.addEventListener('abort', () => resolve());
     });
+  }
+
+  get size(): Size {
+    return this.#display.size;
   }
 
   close(): void {
@@ -57,7 +66,7 @@ export class Desktop {
   }
 
   async focusedArea(): Promise<Rect | undefined> {
-    return (await this.#display.windows.focused())?.area;
+    return (await this.#active())?.area;
   }
 
   /** Waits until nothing has moved for `still_ms`, and returns how long that took. */
@@ -74,13 +83,13 @@ export class Desktop {
   async waitForWindow(wm_class: string, deadline: Deadline): Promise<void> {
     const { windows, framebuffer, lost } = this.#display;
     let wake = (): void => {};
-    const stops = [windows.onFocus(() => wake()), framebuffer.onDraw(() => wake())];
+    const stops = [this.top_levels.onChange(() => wake()), framebuffer.onDraw(() => wake())];
     try {
       for (;;) {
         const news = new Promise<void>((resolve) => {
           wake = resolve;
         });
-        const window = await deadline.race(windows.focused());
+        const window = await deadline.race(this.#active());
         const found = window?.classes.some((name) => name.toLowerCase() === wm_class.toLowerCase());
         deadline.obstacle = found
           ? `the ${wm_class} window has not drawn`
@@ -119,6 +128,10 @@ export class Desktop {
     this.keyboard.holds.releaseAll();
     this.#display.pointer.reset();
     await this.#unlessLost(this.#display.keyboard.reset());
+  }
+
+  async #active(): Promise<TopLevel | undefined> {
+    return (await this.top_levels.list()).find(({ active }) => active);
   }
 
   /** Nothing stays pressed on a display that is gone. */

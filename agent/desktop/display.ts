@@ -1,5 +1,7 @@
 import type { Deadline } from '../../shared/deadline.ts';
 import type { Button, Point, Rect, Selection, Size } from '../../shared/ops/screen.ts';
+import type { Window } from '../../shared/ops/window-shapes.ts';
+import type { Arrange } from '../../shared/ops/windows.ts';
 import type { Keysym } from './keys.ts';
 import type { Picture, Sprite } from './picture.ts';
 
@@ -16,6 +18,7 @@ export interface Display {
   readonly framebuffer: Framebuffer;
   readonly selections: Selections;
   readonly windows: Windows;
+  readonly top_levels: TopLevels;
   /** Resolves once the server has all input so far, and all drawing so far has been reported. */
   flush(): Promise<void>;
   close(): void;
@@ -59,15 +62,40 @@ export interface Selections {
   onChange(listener: (selection: Selection) => void): void;
 }
 
+/** How input gets to the focused window. */
 export interface Windows {
   managed(deadline: Deadline): Promise<void>;
-  focused(): Promise<{ classes: string[]; area: Rect } | undefined>;
-  /** Reports each change of focus, until the returned function is called. */
-  onFocus(listener: () => void): () => void;
   /** Resolves once the window manager has acted on all input so far: moved the focus, or passed it on. */
   routed(): Promise<void>;
   /** Resolves once the focused window has read all input so far, or has closed. */
   consumed(deadline: Deadline): Promise<void>;
   /** Whether the focused window's program is computing just now. */
   working(): Promise<boolean>;
+}
+
+/** An application's window or dialog. Menus, tips and the dock are none. */
+export interface TopLevel extends Pick<Window, 'id' | 'title' | 'active' | 'state'> {
+  /** All that it answers to. The last is the one to show. */
+  classes: string[];
+  /** Of its contents, on the screen. */
+  area: Rect;
+  pid?: number;
+  /** The window whose dialog it is. */
+  owner?: string;
+}
+
+/** The window manager's side of windows. Requests resolve when they are sent, and may come to nothing. */
+export interface TopLevels {
+  /** The frontmost first. */
+  list(): Promise<TopLevel[]>;
+  /** Reports that the list may have changed, until the returned function is called. */
+  onChange(listener: () => void): () => void;
+  /** Raises it, from being minimised too. */
+  focus(id: string): Promise<void>;
+  close(id: string): Promise<void>;
+  arrange(window: TopLevel, to: Arrange): Promise<void>;
+  /** In each size that it has. Their pixels are 0xAARRGGBB. */
+  icons(window: TopLevel): Promise<Picture[]>;
+  /** Resolves once its application has read all that was sent to it so far, or it has closed. */
+  consumed(window: TopLevel, deadline: Deadline): Promise<void>;
 }

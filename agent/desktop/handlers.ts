@@ -1,5 +1,6 @@
 import type { screenOps } from '../../shared/ops/screen.ts';
 import type { Handlers } from '../handler.ts';
+import { uncover } from '../windows/manage.ts';
 
 async function done(action: Promise<void>): Promise<Record<string, never>> {
   await action;
@@ -12,8 +13,10 @@ export const screenHandlers: Handlers<keyof typeof screenOps> = {
       await deadline.race(tabs.raise(await tabs.named(shot.tab)));
       desktop.expectDrawing();
     }
+    const region = shot.window === undefined ? shot.region : await uncover(desktop, shot.window, deadline);
     await desktop.settle(deadline, shot.settle_within_ms);
-    return desktop.camera.take(shot, deadline);
+    const frame = await desktop.camera.take({ ...shot, region }, deadline);
+    return { ...frame, ...(await deadline.race(desktop.roster.news())) };
   },
   wait_still: async ({ settle_ms, within_ms }, { desktop, deadline }) => ({
     waited_ms: await desktop.waitStill(settle_ms, within_ms, deadline),

@@ -1,4 +1,4 @@
-import { constants, crc32, createDeflate } from 'node:zlib';
+import { constants, crc32, createDeflate, deflateSync } from 'node:zlib';
 import type { Size } from '../../shared/ops/screen.ts';
 import { type Picture, rows } from './picture.ts';
 
@@ -17,6 +17,7 @@ export interface Band {
 }
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
+const COLOURS = { rgb: 2, rgba: 6 };
 const ZLIB_HEADER = Buffer.from('7801', 'hex');
 const LAST_BLOCK = Buffer.from('0300', 'hex');
 const ADLER_BYTES = 4;
@@ -41,16 +42,26 @@ export async function encodeBand(picture: Picture): Promise<Band> {
   };
 }
 
-export function joinBands({ width, height }: Size, bands: readonly Band[]): Buffer {
-  const eight_bit_rgb = Buffer.from([8, 2, 0, 0, 0]);
-  return Buffer.concat([
-    SIGNATURE,
-    chunk('IHDR', Buffer.concat([uint32(width), uint32(height), eight_bit_rgb])),
+export function joinBands(size: Size, bands: readonly Band[]): Buffer {
+  return file(size, COLOURS.rgb, [
     chunk('IDAT', ZLIB_HEADER),
     ...bands.map((band) => band.chunk),
     chunk('IDAT', Buffer.concat([LAST_BLOCK, uint32(joinAdlers(bands))])),
-    chunk('IEND', Buffer.alloc(0)),
   ]);
+}
+
+/** A small picture whose pixels are 0xAARRGGBB. */
+export function encodeIcon(icon: Picture): Buffer {
+  const stride = 1 + icon.width * 4;
+  const lines = Buffer.alloc(stride * icon.height);
+  for (const [index, pixel] of icon.pixels.entries())
+    lines.writeInt32BE((pixel << 8) | (pixel >>> 24), 1 + Math.floor(index / icon.width) + index * 4);
+  return file(icon, COLOURS.rgba, [chunk('IDAT', deflateSync(lines))]);
+}
+
+function file({ width, height }: Size, colours: number, data: Buffer[]): Buffer {
+  const header = Buffer.concat([uint32(width), uint32(height), Buffer.from([8, colours, 0, 0, 0])]);
+  return Buffer.concat([SIGNATURE, chunk('IHDR', header), ...data, chunk('IEND', Buffer.alloc(0))]);
 }
 
 /** Rows of RGB with no filter, which suits text and flat colour best. */

@@ -147,5 +147,7 @@ export class Screen {
     await stage.desktop.waitForWindow('chromium', deadline);
     await browser.drawn(deadline);
     await stage.rest(deadline);
+    // The window that a screen starts with is no news.
+    await deadline.race(stage.desktop.roster.news());
   }
 }

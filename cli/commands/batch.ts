@@ -1,9 +1,11 @@
 import { HolmError } from '../../shared/errors.ts';
+import { isNative, nativeLines } from '../../shared/native-text.ts';
 import type { Action, Out } from '../../shared/ops/batch.ts';
 import type { Input, Output } from '../../shared/ops/table.ts';
 import { asField, printed } from '../../shared/page-text/account.ts';
 import { ofStep } from '../../shared/page-text/steps.ts';
 import { linesOf } from '../../shared/printable.ts';
+import { windowChangeLines } from '../../shared/spell-window.ts';
 import type { HolmCommand } from '../command.ts';
 import { cutStatus, frameStatus, holdStatus, listingLines, matchLines } from '../describe.ts';
 import { exitCodeOf, UsageError } from '../exit.ts';
@@ -96,9 +98,14 @@ function replyOf({ actions }: Batch, result: Output<'batch'>, boundaries: boolea
 function outLines(out: Out, action?: Action, boundaries = false): string[] {
   const capped = (lines: string[], cut: boolean): string[] =>
     lines.concat(cutStatus(cut, lines.length) ?? []);
+  if (isNative(out)) return nativeLines(out);
   switch (out.is) {
     case 'frame':
-      return [frameStatus(out.saw), out.saw.unchanged ? 'It is unchanged.' : '--json includes the image.'];
+      return [
+        frameStatus(out.saw),
+        out.saw.unchanged ? 'It is unchanged.' : '--json includes the image.',
+        ...windowChangeLines(out.saw),
+      ];
     case 'at':
       return [`${out.saw.x} ${out.saw.y}`];
     case 'clipboard':

@@ -1,6 +1,7 @@
 import { HolmError } from '../../shared/errors.ts';
 import type { Point, Size } from '../../shared/ops/screen.ts';
 import { linesOf } from '../../shared/printable.ts';
+import { windowChangeLines } from '../../shared/spell-window.ts';
 import type { HolmCommand } from '../command.ts';
 import { frameStatus } from '../describe.ts';
 import { UsageError } from '../exit.ts';
@@ -13,6 +14,7 @@ interface ShotFlags {
   scale?: number;
   pointer?: boolean;
   tab?: string;
+  window?: string;
 }
 
 export function addScreen(program: HolmCommand): void {
@@ -20,19 +22,22 @@ export function addScreen(program: HolmCommand): void {
     .add('screenshot', 'Save a PNG of the screen, and print its path.')
     .takes('screen')
     .argument('[file]', 'where to save it, or - for standard output', 'screenshot.png')
+    .option('--window <id>', 'capture one window, which comes to the front if it is covered')
     .option('--at <X,Y>', 'with --size, the top-left corner of a rectangle to capture', point)
     .option('--size <WxH>', 'with --at, the size of that rectangle', size)
     .option('--scale <percent>', 'shrink or enlarge the image, from 1 to 400', percent)
     .option('--pointer', 'draw the pointer')
     .option('--tab <tab>', 'first bring this tab to the front, by its id or label')
     .examples('holm screenshot box_3f out.png', 'holm screenshot box_3f --at 0,0 --size 400x300 --scale 200')
-    .run(async (session, path: string, { at, size, scale, pointer, tab }: ShotFlags) => {
+    .run(async (session, path: string, { at, size, scale, pointer, tab, window }: ShotFlags) => {
+      if (window !== undefined && (at || size))
+        throw new UsageError('Give --window or a rectangle, and not both.');
       if (!at !== !size) throw new UsageError('A rectangle needs both --at X,Y and --size WxH.');
       const region = at && size && { at, ...size };
-      const frame = await session.call('screenshot', { region, scale, pointer, tab });
+      const frame = await session.call('screenshot', { region, scale, pointer, tab, window });
       const { png, ...facts } = frame;
       if (!png) throw new HolmError('internal', 'The box sent a frame with no image.');
-      const status = [frameStatus(frame)];
+      const status = [frameStatus(frame), ...windowChangeLines(frame)];
       if (path === '-') return { json: frame, raw: png, status };
       await save(path, png, 'screenshot');
       return { json: { path, ...facts }, lines: [path], status };

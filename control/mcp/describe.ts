@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { spellDuration } from '../../shared/deadline.ts';
 import { type ErrorBody, HolmError } from '../../shared/errors.ts';
+import { isNative, nativeLines } from '../../shared/native-text.ts';
 import type { Out } from '../../shared/ops/batch.ts';
 import type { Box, RuntimeInfo } from '../../shared/ops/boxes.ts';
 import type { Frame } from '../../shared/ops/screen.ts';
 import type { Output } from '../../shared/ops/table.ts';
 import { printable } from '../../shared/printable.ts';
+import { windowChangeLines } from '../../shared/spell-window.ts';
 import { describePage, type Telling } from './describe-page.ts';
 import type { Part } from './tool.ts';
 
@@ -40,6 +42,7 @@ export function describeFrame(frame: Frame): Part[] {
     );
   }
   if (!settled) lines.push('The screen had not settled. wait_until_still shows how it ends.');
+  lines.push(...windowChangeLines(frame));
   return png ? [lines.join('\n'), png] : [lines.join('\n')];
 }
 
@@ -68,6 +71,7 @@ export function describeOut(out: Out, telling: Partial<Telling> = {}): Part[] {
     );
     return cut ? [text, `[Cut at ${lines.length} results; there are more. Narrow the search.]`] : [text];
   };
+  if (isNative(out)) return [capped(nativeLines(out).join('\n'), max_chars, 'Ask for less.')];
   switch (out.is) {
     case 'frame':
       return describeFrame(out.saw);

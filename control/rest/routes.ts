@@ -18,8 +18,9 @@ import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
+import { windowRoutes } from './window-routes.ts';
 
-export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...pageRoutes, ...loginRoutes, ...fileRoutes];
+export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...windowRoutes, ...pageRoutes, ...loginRoutes, ...fileRoutes];
 
 type Invoker = (call: RawCall) => Promise<unknown>;
 

@@ -14,6 +14,7 @@ export const screenRoutes = [
     query: z
       .strictObject({
         have: z.string(),
+        window: z.string(),
         x: queryInt,
         y: queryInt,
         width: queryInt,
@@ -27,6 +28,8 @@ export const screenRoutes = [
       const given = [x, y, width, height].filter((side) => side !== undefined).length;
       if (given % 4 !== 0)
         throw new HolmError('bad_request', 'A rectangle needs all of x, y, width and height.');
+      if (given && rest.window !== undefined)
+        throw new HolmError('bad_request', 'Give a window or a rectangle, and not both.');
       return invoke({ ...rest, region: given ? { at: { x, y }, width, height } : undefined });
     },
   }),

@@ -8,6 +8,8 @@ import { pageReadingOps } from './page-reading.ts';
 import { Element, ElementResult, Tab } from './page-shapes.ts';
 import { Button, Frame, Point, screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
+import { Window, WindowId } from './window-shapes.ts';
+import { WindowOp, windowOps } from './windows.ts';
 
 const BATCH_WITHIN_MS = 3_600_000;
 
@@ -39,6 +41,9 @@ export const Action = z.discriminatedUnion('type', [
   step('capture', { what: screenOps.screenshot.input.prefault({}) }),
   step('cursor', {}),
   step('clipboard', screenOps.set_clipboard.input.partial({ text: true }).shape),
+  step('windows', { active: z.boolean().default(false) }),
+  step('await_window', { what: windowOps.wait_window.input }),
+  step('on_window', { window: WindowId, what: WindowOp }),
   step('open_url', tabOps.open_url.input.shape),
   step('tabs', {}),
   step('on_tab', { ...tabOps.focus_tab.input.shape, close: z.boolean().default(false) }),
@@ -72,6 +77,8 @@ export const Out = z.discriminatedUnion('is', [
   saw('frame', Frame),
   saw('at', Point),
   saw('clipboard', screenOps.get_clipboard.output),
+  saw('windows', z.array(Window)),
+  saw('window', Window.nullable()),
   saw('outcome', ElementResult),
   saw('tabs', z.array(Tab)),
   saw('elements', z.array(Element)).extend(pageReadingOps.find.output.omit({ elements: true }).shape),

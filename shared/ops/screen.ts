@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.ts';
 import { atMost, Bytes, DEFAULT_WITHIN_MS, Done, NoInput, op, whole } from './op.ts';
+import { WindowId, windowChanges } from './window-shapes.ts';
 
 // A negative point passes here, so that it gets the agent's refusal, which quotes the screen's size.
 export const Point = z.object({ x: z.int(), y: z.int() });
@@ -20,6 +21,7 @@ export type Selection = z.output<typeof Selection>;
 
 export const Shot = z.strictObject({
   region: Rect.optional(),
+  window: WindowId.optional().describe('Capture this window. If it is covered, it comes to the front.'),
   scale: z.int().min(1).max(400).default(100).describe('Percent.'),
   max_side: z.int().min(100).optional().describe('Lowers the scale until no side has more pixels than this.'),
   pointer: z.boolean().default(false).describe('Draw the pointer.'),
@@ -41,6 +43,7 @@ export const Frame = z.object({
   scale: whole.describe('Percent. A screen point is origin + image point * 100 / scale.'),
   settled: z.boolean().describe('False when the screen was still reacting to input at the end of the wait.'),
   changed: Rect.optional().describe('The area drawn in since the input that this frame waited for.'),
+  ...windowChanges,
 });
 export type Frame = z.output<typeof Frame>;
 

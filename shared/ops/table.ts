@@ -9,10 +9,12 @@ import { pageReadingOps } from './page-reading.ts';
 import { screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
 import { upkeepOps } from './upkeep.ts';
+import { windowOps } from './windows.ts';
 
 /** What a client may ask of a box. The control plane relays these unchanged. */
 export const relayedOps = {
   ...screenOps,
+  ...windowOps,
   ...tabOps,
   ...pageReadingOps,
   ...pageActionOps,

@@ -1,3 +1,4 @@
+import type { NativeOut } from '../native-text.ts';
 import type { Action, Out } from '../ops/batch.ts';
 import type { Account, View } from './account.ts';
 import { downloadLine, tabLine } from './lines.ts';
@@ -17,7 +18,7 @@ import {
 /** What the browser's steps read. */
 export type PageOut = Exclude<
   Out,
-  { is: 'frame' | 'at' | 'clipboard' | 'ran' | 'file' | 'listing' | 'found' | 'globbed' }
+  NativeOut | { is: 'frame' | 'at' | 'clipboard' | 'ran' | 'file' | 'listing' | 'found' | 'globbed' }
 >;
 
 /** The account of a step, which is that of the single call that it stands for. */

@@ -5,6 +5,7 @@ import type { Input, OpName, Output } from '../ops/table.ts';
 import { Browser } from './browser.ts';
 import { Files } from './files.ts';
 import type { Caller } from './page.ts';
+import { Windows } from './windows.ts';
 
 export interface CallOptions {
   /** Cancels the call, inside the box too. */
@@ -21,6 +22,7 @@ type InputWith<Name extends OpName> = (Input<Name> extends Record<string, never>
 /** One screen of a box. Coordinates are its pixels, from the top-left corner. */
 export class Screen {
   readonly browser: Browser;
+  readonly windows: Windows;
 
   constructor(
     protected readonly transport: Transport,
@@ -31,6 +33,7 @@ export class Screen {
     const caller: Caller = (op, input, { signal } = {}) =>
       transport.invoke({ op, input, box: id, screen: index, signal });
     this.browser = new Browser(caller, new Files(transport, id));
+    this.windows = new Windows(caller);
   }
 
   /** A PNG of the screen, taken once it has finished reacting to recent input. */

@@ -15,14 +15,30 @@ const ATOMS = [
   'TARGETS',
   'TEXT',
   'UTF8_STRING',
+  'WM_CHANGE_STATE',
   'WM_CLASS',
+  'WM_NAME',
   'WM_PROTOCOLS',
   'WM_STATE',
+  'WM_TRANSIENT_FOR',
   '_HOLM_BORROWED_KEYS',
   '_HOLM_SELECTION',
   '_NET_ACTIVE_WINDOW',
+  '_NET_CLIENT_LIST_STACKING',
+  '_NET_CLOSE_WINDOW',
+  '_NET_MOVERESIZE_WINDOW',
   '_NET_SUPPORTING_WM_CHECK',
+  '_NET_WM_ICON',
+  '_NET_WM_NAME',
   '_NET_WM_PING',
+  '_NET_WM_STATE',
+  '_NET_WM_STATE_FULLSCREEN',
+  '_NET_WM_STATE_HIDDEN',
+  '_NET_WM_STATE_MAXIMIZED_HORZ',
+  '_NET_WM_STATE_MAXIMIZED_VERT',
+  '_NET_WM_WINDOW_TYPE',
+  '_NET_WM_WINDOW_TYPE_DESKTOP',
+  '_NET_WM_WINDOW_TYPE_DOCK',
   'text/plain;charset=utf-8',
 ] as const;
 
@@ -37,6 +53,15 @@ export function isWindowGone(error: unknown): boolean {
   return (
     error instanceof Error && 'error' in error && (error.error === BAD_WINDOW || error.error === BAD_DRAWABLE)
   );
+}
+
+export async function unlessGone<T>(look: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await look();
+  } catch (error) {
+    if (isWindowGone(error)) return undefined;
+    throw error;
+  }
 }
 
 export interface Events extends Disposable {
@@ -136,13 +161,13 @@ export class Connection {
   }
 
   /** A short property. One that is missing has the type NONE. */
-  property(window: number, name: number): Promise<Property> {
-    return this.ask((reply) => this.client.GetProperty(0, window, name, NONE, 0, PROPERTY_WORDS, reply));
+  property(window: number, name: number, max_words = PROPERTY_WORDS): Promise<Property> {
+    return this.ask((reply) => this.client.GetProperty(0, window, name, NONE, 0, max_words, reply));
   }
 
   /** A property that lists atoms, windows or numbers. */
-  async numbers(window: number, name: number): Promise<number[]> {
-    const { data } = await this.property(window, name);
+  async numbers(window: number, name: number, max_words?: number): Promise<number[]> {
+    const { data } = await this.property(window, name, max_words);
     return Array.from({ length: data.length >> 2 }, (_, index) => data.readUInt32LE(index * 4));
   }
 

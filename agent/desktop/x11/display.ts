@@ -5,6 +5,7 @@ import { x11Framebuffer } from './framebuffer.ts';
 import { X11Keyboard } from './keyboard.ts';
 import { x11Pointer } from './pointer.ts';
 import { X11Selections } from './selections.ts';
+import { X11TopLevels } from './top-levels.ts';
 import { X11Windows } from './windows.ts';
 
 /** Connects to a running X server, and undoes what an earlier agent left pressed or mapped there. */
@@ -42,6 +43,7 @@ async function assemble(x: Connection): Promise<Display> {
     framebuffer: await x11Framebuffer(x, { damage }),
     selections: new X11Selections(x, { fixes }),
     windows,
+    top_levels: new X11TopLevels(x, windows),
     flush: () => x.flush(),
     close: () => x.close(),
   };

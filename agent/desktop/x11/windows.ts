@@ -1,9 +1,8 @@
 import x11, { type Extensions } from 'x11';
 import { Deadline } from '../../../shared/deadline.ts';
-import type { Rect } from '../../../shared/ops/screen.ts';
 import type { Windows } from '../display.ts';
 import { isWorking } from '../working.ts';
-import { type Connection, isWindowGone, NONE } from './connection.ts';
+import { type Connection, NONE, unlessGone } from './connection.ts';
 import { untilIdle } from './idle.ts';
 
 const POINTER_ROOT = 1;
@@ -39,29 +38,6 @@ export class X11Windows implements Windows {
     await deadline.race(this.routed());
   }
 
-  focused(): Promise<{ classes: string[]; area: Rect } | undefined> {
-    const x = this.#x;
-    return unlessGone(async () => {
-      const window = await this.#focusedWindow();
-      if (window === undefined) return undefined;
-      const [wm_class, { width, height }, { destX, destY }] = await Promise.all([
-        x.property(window, x.atoms.WM_CLASS),
-        x.ask<{ width: number; height: number }>((reply) => x.client.GetGeometry(window, reply)),
-        x.ask<{ destX: number; destY: number }>((reply) =>
-          x.client.TranslateCoordinates(window, x.root, 0, 0, reply),
-        ),
-      ]);
-      const classes = wm_class.data.toString('latin1').split('\0').filter(Boolean);
-      return { classes, area: { at: { x: destX, y: destY }, width, height } };
-    });
-  }
-
-  onFocus(listener: () => void): () => void {
-    return this.#x.onEvent((event) => {
-      if (event.name === 'PropertyNotify' && event.atom === this.#x.atoms._NET_ACTIVE_WINDOW) listener();
-    });
-  }
-
   /** A request to move a window reaches the window manager behind the input that it has grabbed. */
   async routed(): Promise<void> {
     const x = this.#x;
@@ -78,17 +54,18 @@ export class X11Windows implements Windows {
     }
   }
 
-  async consumed(deadline: Deadline): Promise<void> {
+  /** `target` is another window than the focused one. */
+  async consumed(deadline: Deadline, target?: number): Promise<void> {
     const x = this.#x;
     await deadline.race(
       unlessGone(async () => {
         await this.routed();
-        const window = await this.#focusedWindow();
+        const window = target ?? (await this.#focusedWindow());
         if (window === undefined) return;
         x.watch(window, x11.eventMask.StructureNotify);
         const protocols = await x.numbers(window, x.atoms.WM_PROTOCOLS);
         if (protocols.includes(x.atoms._NET_WM_PING)) return this.#ping(window, deadline);
-        const pid = await this.#pidOf(window);
+        const pid = await this.pidOf(window);
         if (pid) await untilIdle(pid, () => x.flush(), deadline);
       }),
     );
@@ -96,11 +73,11 @@ export class X11Windows implements Windows {
 
   async working(): Promise<boolean> {
     const window = await unlessGone(() => this.#focusedWindow());
-    const pid = window && (await this.#pidOf(window));
+    const pid = window && (await this.pidOf(window));
     return pid ? isWorking(pid) : false;
   }
 
-  async #pidOf(window: number): Promise<number | undefined> {
+  async pidOf(window: number): Promise<number | undefined> {
     const [id] = await this.#x.ask<{ value: number[] }[]>((reply) =>
       this.#res.QueryClientIds([{ client: window, mask: CLIENT_PID }], reply),
     );
@@ -132,14 +109,5 @@ export class X11Windows implements Windows {
       ({ parent: window } = await x.ask<{ parent: number }>((reply) => x.client.QueryTree(window, reply)));
     }
     return undefined;
-  }
-}
-
-async function unlessGone<T>(look: () => Promise<T>): Promise<T | undefined> {
-  try {
-    return await look();
-  } catch (error) {
-    if (isWindowGone(error)) return undefined;
-    throw error;
   }
 }

@@ -164,7 +164,10 @@ declare module 'x11' {
       options: { display: string; auth: { name: string; data: string }; bufferRequests: boolean },
       connected: (error: Error | undefined, setup: Setup) => void,
     ): Client;
-    eventMask: Record<'PropertyChange' | 'StructureNotify' | 'SubstructureNotify', number>;
+    eventMask: Record<
+      'PropertyChange' | 'StructureNotify' | 'SubstructureNotify' | 'SubstructureRedirect',
+      number
+    >;
     keySyms: Record<string, { code: number }>;
   };
   export default x11;

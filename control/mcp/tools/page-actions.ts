@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { atMost } from '../../../shared/ops/op.ts';
 import { type ElementOp, pageActionOps } from '../../../shared/ops/page-actions.ts';
 import { pageReadingOps } from '../../../shared/ops/page-reading.ts';
-import { ELEMENT_SETTLE_WITHIN_MS, pageTool, tab } from '../page-tool.ts';
+import { directTool, ELEMENT_SETTLE_WITHIN_MS, tab } from '../direct-tool.ts';
 import type { Args, Tool } from '../tool.ts';
 
 const {
@@ -24,7 +24,7 @@ function elementTool<Shape extends z.ZodRawShape>(
     what(args: Args<Shape>): ElementOp;
   },
 ): Tool {
-  return pageTool({
+  return directTool({
     ...declared,
     action: (args) => ({ type: 'on_page', what: declared.what(args) }),
     settle_within_ms: ELEMENT_SETTLE_WITHIN_MS,

@@ -5,7 +5,7 @@ import { pageReadingOps } from '../../../shared/ops/page-reading.ts';
 import { printed } from '../../../shared/page-text/account.ts';
 import { printable } from '../../../shared/printable.ts';
 import { MAX_IMAGE_SIDE } from '../describe.ts';
-import { pageTool, tab } from '../page-tool.ts';
+import { directTool, tab } from '../direct-tool.ts';
 import { say, tool } from '../tool.ts';
 
 const DEFAULT_VALUE_CHARS = 20_000;
@@ -13,7 +13,7 @@ const DEFAULT_VALUE_CHARS = 20_000;
 const { read_page, snapshot, find, evaluate, console, network, page_screenshot, page_pdf } = pageReadingOps;
 
 export const pageReadingTools = [
-  pageTool({
+  directTool({
     name: 'read_page',
     description:
       "What a page says, below the visible area too, with each link's address. Cheaper than a screenshot.",
@@ -25,7 +25,7 @@ export const pageReadingTools = [
     },
     action: (what) => ({ type: 'read', what }),
   }),
-  pageTool({
+  directTool({
     name: 'snapshot',
     description:
       "List a page's controls in order, frames included, each with a reference such as @e12 to use as a query. " +
@@ -39,7 +39,7 @@ export const pageReadingTools = [
     },
     action: ({ urls: _, ...what }) => ({ type: 'snapshot', what }),
   }),
-  pageTool({
+  directTool({
     name: 'find',
     description:
       'Find elements by a query, a role or both. Each match has a reference, its place in the viewport, ' +
@@ -48,7 +48,7 @@ export const pageReadingTools = [
     input: { ...find.input.shape, tab },
     action: (what) => ({ type: 'look', what }),
   }),
-  pageTool({
+  directTool({
     name: 'evaluate',
     description:
       'Run JavaScript in a page, and get its value as JSON. await works. Return plain values, not nodes.',
@@ -60,7 +60,7 @@ export const pageReadingTools = [
     },
     action: (what) => ({ type: 'evaluate', what }),
   }),
-  pageTool({
+  directTool({
     name: 'console',
     description:
       'What a page has logged since it loaded, with uncaught errors. Read it when a click does nothing.',
@@ -68,7 +68,7 @@ export const pageReadingTools = [
     input: { ...console.input.shape, tab },
     action: (what) => ({ type: 'console', what }),
   }),
-  pageTool({
+  directTool({
     name: 'network',
     description:
       "List a tab's newest requests, each under a number. Give one as `request` for its headers and its response's body.",
@@ -88,7 +88,7 @@ export const pageReadingTools = [
       return { type: 'network_request', what: { id, offset, limit, tab } };
     },
   }),
-  pageTool({
+  directTool({
     name: 'page_screenshot',
     description:
       'An image of the page alone, in any tab. A tall one comes as tiles. Its pixels are not screen coordinates.',

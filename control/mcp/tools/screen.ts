@@ -7,6 +7,7 @@ import { framedTool, have_frame } from '../framed.ts';
 import { type Args, say, tool } from '../tool.ts';
 
 const SHOT = {
+  window: z.string().optional().describe('Only this window.'),
   x: z.int().optional(),
   y: z.int().optional(),
   width: Rect.shape.width.optional(),
@@ -18,6 +19,7 @@ const SHOT = {
 };
 
 function shotOf({
+  window,
   x,
   y,
   width,
@@ -27,7 +29,7 @@ function shotOf({
   tab,
   have_frame,
 }: Args<typeof SHOT>): Input<'screenshot'> {
-  const shot = { scale, pointer, tab, have: have_frame, max_side: MAX_IMAGE_SIDE };
+  const shot = { window, scale, pointer, tab, have: have_frame, max_side: MAX_IMAGE_SIDE };
   if (x !== undefined && y !== undefined && width && height) {
     return { ...shot, region: { at: { x, y }, width, height } };
   }

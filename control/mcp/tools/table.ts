@@ -8,17 +8,19 @@ import { pageActionTools } from './page-actions.ts';
 import { pageReadingTools } from './page-reading.ts';
 import { screenTools } from './screen.ts';
 import { tabTools } from './tabs.ts';
+import { windowSteps, windowTools } from './windows.ts';
 
 const single = [
   ...boxTools,
   ...screenTools,
   ...inputTools,
+  ...windowTools,
   ...tabTools,
   ...pageReadingTools,
   ...pageActionTools,
   ...loginTools,
   ...fileTools,
 ];
-const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps];
+const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps, ...windowSteps];
 
 export const TOOLS: Tool[] = [...single, batchTool(steps, fileSpellings)];

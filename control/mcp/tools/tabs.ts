@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { HolmError } from '../../../shared/errors.ts';
 import { pageActionOps } from '../../../shared/ops/page-actions.ts';
 import { tabOps } from '../../../shared/ops/tabs.ts';
+import { directTool, ELEMENT_SETTLE_WITHIN_MS, tab } from '../direct-tool.ts';
 import { DEFAULT_SETTLE_WITHIN_MS } from '../framed.ts';
-import { ELEMENT_SETTLE_WITHIN_MS, pageTool, tab } from '../page-tool.ts';
 
 const { url, target, label } = tabOps.open_url.input.shape;
 const { accept, text } = tabOps.dialog.input.shape;
 
 export const tabTools = [
-  pageTool({
+  directTool({
     name: 'open_url',
     description:
       "Load an address in a new tab, or with target current in the front one. Returns the tab's id once the page " +
@@ -19,7 +19,7 @@ export const tabTools = [
     action: (args) => ({ type: 'open_url', ...args }),
     settle_within_ms: 2500,
   }),
-  pageTool({
+  directTool({
     name: 'tabs',
     description: 'List the tabs, bring one to the front, or close one.',
     hint: 'destructive',
@@ -36,7 +36,7 @@ export const tabTools = [
     settle_within_ms: DEFAULT_SETTLE_WITHIN_MS,
     showsScreen: ({ op, tab }) => op === 'switch' || (op === undefined && tab !== undefined),
   }),
-  pageTool({
+  directTool({
     name: 'history',
     description: 'Go back, go forward or reload.',
     hint: 'harmless',
@@ -44,7 +44,7 @@ export const tabTools = [
     action: (args) => ({ type: 'on_page', what: { op: 'history', ...args } }),
     settle_within_ms: ELEMENT_SETTLE_WITHIN_MS,
   }),
-  pageTool({
+  directTool({
     name: 'dialog',
     description:
       'Answer the open confirm, prompt or leave-page dialog. Its page refuses every other tool until then.',
@@ -53,7 +53,7 @@ export const tabTools = [
     action: (args) => ({ type: 'dialog', ...args }),
     settle_within_ms: DEFAULT_SETTLE_WITHIN_MS,
   }),
-  pageTool({
+  directTool({
     name: 'downloads',
     description:
       "List the browser's downloads, or wait until one is complete. Gives each file's path in the box.",

@@ -23,10 +23,10 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<Tool, 'name' | '
 }
 
 /**
- * A tool of the browser, declared as its step. Alone, it calls that step's operation and not a batch: a batch
+ * A tool that is declared as its step. Alone, it calls that step's operation and not a batch: a batch
  * holds the screen, so one slow page would keep other tabs waiting, and the answer to its own dialog too.
  */
-export function pageTool<Shape extends z.ZodRawShape>(declared: Declaration<Shape>): Tool {
+export function directTool<Shape extends z.ZodRawShape>(declared: Declaration<Shape>): Tool {
   const { name, description, hint, settle_within_ms, showsScreen = () => true } = declared;
   const input: z.ZodRawShape = { ...declared.input, ...(settle_within_ms === undefined ? {} : FRAME) };
   const own = ({ screenshot: _, have_frame: __, ...rest }: Args<typeof input>): Args<Shape> =>

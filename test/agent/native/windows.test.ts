@@ -1,0 +1,125 @@
+import { afterEach, expect, test } from 'vitest';
+import { decodePng } from '../../../scripts/bench/decode-png.ts';
+import { sharedBox } from '../../support/box.ts';
+import { nativeDesktop, start } from '../../support/native.ts';
+import { refused } from '../browser/support.ts';
+
+const box = sharedBox(nativeDesktop());
+const windows = () => box().windows;
+
+// A window of one colour. Its manner is `plain`, `fixed` in size, or one that `asks` before it closes.
+const APP = `
+import gi, sys
+gi.require_version('Gtk', '3.0')
+from gi.repository import GLib, Gtk
+title, colour, manner = sys.argv[1:]
+GLib.set_prgname('swatch')
+window = Gtk.Window(title=title, default_width=400, default_height=300, resizable=manner != 'fixed')
+style = Gtk.CssProvider()
+style.load_from_data(('window { background: %s }' % colour).encode())
+window.get_style_context().add_provider(style, 800)
+def ask(*_):
+    Gtk.MessageDialog(transient_for=window, modal=True, title='Unsaved', text='Save?', buttons=Gtk.ButtonsType.OK).show()
+    return True
+window.connect('delete-event', ask if manner == 'asks' else Gtk.main_quit)
+window.show_all()
+Gtk.main()
+`;
+
+async function open(title, { colour = '#ff0000', manner = 'plain' } = {}) {
+  await box().files.write('/tmp/swatch.py', APP);
+  await start(box(), ['python3', '/tmp/swatch.py', title, colour, manner]);
+  return windows().waitFor({ class: 'SWATCH', title });
+}
+
+afterEach(async () => {
+  await box().exec(['pkill', '-KILL', '-f', 'swatch.py']);
+  await expect.poll(() => windows().list()).toHaveLength(1);
+});
+
+test('windows are listed from the front, and a frame names those that opened and closed', async () => {
+  await box().screenshot();
+  const window = await open('Grüße 世界');
+  expect(window).toMatchObject({ title: 'Grüße 世界', width: 400, height: 300, active: true, state: 'normal' });
+  expect(await windows().list()).toMatchObject([window, { class: expect.stringMatching(/chromium/i), active: false }]);
+  expect(await windows().active()).toEqual(window);
+  expect(await box().screenshot()).toMatchObject({ windows_opened: [{ id: window.id }] });
+  expect((await box().screenshot()).windows_opened).toBe(undefined);
+
+  await windows().close(window);
+  expect(await box().screenshot()).toMatchObject({ windows_closed: [{ title: 'Grüße 世界' }] });
+  await refused(windows().focus(window), 'not_found', window.id, 'Open now');
+});
+
+test('a window is moved, resized, maximised, minimised and restored, and is where it is said to be', async () => {
+  const window = await open('Moving');
+  expect(await windows().move(window, { x: 200, y: 150 })).toMatchObject({ at: { x: 200, y: 150 } });
+  const place = { at: { x: 200, y: 150 }, width: 500, height: 320 };
+  expect(await windows().resize(window, place)).toMatchObject(place);
+  await box().waitUntilStill({ settle_ms: 200 });
+  const screen = decodePng((await box().screenshot()).png);
+  const isRed = ([x, y]) => screen.at(x, y) === 0xff0000;
+  expect([[200, 150], [699, 469], [199, 150], [200, 149], [700, 469], [699, 470]].map(isRed)).toEqual([
+    true, true, false, false, false, false,
+  ]);
+
+  expect(await windows().maximise(window)).toMatchObject({ state: 'maximised', width: 1280 });
+  expect(await windows().minimise(window)).toMatchObject({ state: 'minimised', active: false });
+  expect(await windows().restore(window)).toMatchObject({ state: 'maximised', active: true });
+  expect(await windows().restore(window)).toMatchObject({ state: 'normal', ...place });
+  await windows().maximise(window);
+  expect(await windows().move(window, { x: 40, y: 60 })).toMatchObject({ state: 'normal', at: { x: 40, y: 60 } });
+  await refused(windows().move(window, { x: 5000, y: 0 }), 'bad_request', 'off the screen');
+});
+
+test('a window that is covered or minimised is captured by itself', async () => {
+  const [red, blue] = [await open('Red'), await open('Blue', { colour: '#0000ff' })];
+  for (const window of [red, blue]) await windows().move(window, { x: 100, y: 100 });
+  await windows().minimise(blue);
+  for (const [{ id }, colour] of [[blue, 0x0000ff], [red, 0xff0000]]) {
+    const frame = await box().screenshot({ window: id });
+    expect(frame).toMatchObject({ width: 400, height: 300, origin: { x: 100, y: 100 } });
+    expect(decodePng(frame.png).at(200, 150)).toBe(colour);
+  }
+});
+
+test('a request that comes to nothing is an error, with the reason', async () => {
+  const fixed = await open('Fixed', { manner: 'fixed' });
+  await refused(windows().resize(fixed, { width: 700, height: 500 }), 'failed', 'stayed 400x300');
+  const asking = await open('Draft', { manner: 'asks' });
+  await refused(windows().close(asking), 'failed', 'still open', '"Unsaved"');
+  await refused(windows().waitFor({ class: 'gimp', within_ms: 200 }), 'timeout', 'no window with class "gimp"', 'Draft');
+  await refused(windows().waitFor({}), 'bad_request');
+});
+
+test('a hung application costs one timeout that names it, and other windows go on', async () => {
+  const hung = await open('Frozen');
+  await box().exec(['pkill', '-STOP', '-f', 'swatch.py']);
+  await refused(windows().waitFor({ title: 'frozen', within_ms: 300 }), 'timeout', '"Frozen"', 'not answering');
+  await refused(windows().close(hung), 'timeout', '"Frozen"', 'kill -9');
+  const browser = await windows().waitFor('chromium');
+  expect(await windows().focus(browser)).toMatchObject({ active: true });
+});
+
+test('an icon is a PNG with transparency', async () => {
+  await box().files.write('/tmp/icon.png', await windows().icon(await windows().waitFor('chromium')));
+  const { stdout } = await box().exec(['sh', '-c', 'ffmpeg -v error -i /tmp/icon.png -f rawvideo -pix_fmt rgba - | od -An -v -tu1 -w4']);
+  const alphas = stdout.trim().split('\n').map((pixel) => Number(pixel.trim().split(/ +/)[3]));
+  const side = Math.sqrt(alphas.length);
+  expect([alphas[0], alphas[(side + 1) * (side / 2)]]).toEqual([0, 255]);
+});
+
+test('window steps run in a batch', async () => {
+  const { id } = await open('Stepped');
+  const { results, frame } = await box().batch(
+    [
+      { type: 'await_window', what: { class: 'swatch' } },
+      { type: 'on_window', window: id, what: { do: 'arrange', how: { how: 'size', width: 450, height: 350 } } },
+      { type: 'on_window', window: id, what: { do: 'close' } },
+      { type: 'windows' },
+    ],
+    { want: ['frame'] },
+  );
+  expect(results.map(({ out }) => out.saw)).toMatchObject([{ id }, { width: 450 }, { active: true }, [{ active: true }]]);
+  expect(frame.windows_opened).toBe(undefined);
+});
