@@ -20,12 +20,12 @@ export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
 export type { Window } from './shared/ops/window-shapes.ts';
-export type { Windows } from './shared/sdk/windows.ts';
 export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
 export type { Files } from './shared/sdk/files.ts';
 export type { ExecOptions } from './shared/sdk/open-box.ts';
 export type { Page } from './shared/sdk/page.ts';
 export type { CallOptions, Screen } from './shared/sdk/screen.ts';
+export type { Windows } from './shared/sdk/windows.ts';
 
 export interface ServerOptions extends CallOptions {
   /** A holmd's address. The default is HOLM_SERVER_URL; with neither, or with null, no server is used. */

@@ -60,7 +60,9 @@ export function describeSystem(choice: ImageChoice): System {
     needs(choice.features.filter((feature) => usual.includes(feature))),
     needs(choice.features),
     asked,
-  ].map((group, index, all) => [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort());
+  ].map((group, index, all) =>
+    [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort(),
+  );
   return { packages: groups.filter((group) => group.length > 0), setup: SETUP };
 }
 

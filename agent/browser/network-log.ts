@@ -119,7 +119,8 @@ export class NetworkLog {
     }
     const { request, request_headers, response_headers, source } = exchange;
     const head = { ...request, request_headers, response_headers };
-    if (request.duration_ms === undefined) return { ...head, no_body: 'It is still in flight, or the page has not read it.' };
+    if (request.duration_ms === undefined)
+      return { ...head, no_body: 'It is still in flight, or the page has not read it.' };
     const response = await source?.channel
       .send('Network.getResponseBody', { requestId: source.requestId })
       .catch(unlessGone);

@@ -20,7 +20,14 @@ import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
 import { windowRoutes } from './window-routes.ts';
 
-export const ROUTES: Route[] = [...boxRoutes, ...screenRoutes, ...windowRoutes, ...pageRoutes, ...loginRoutes, ...fileRoutes];
+export const ROUTES: Route[] = [
+  ...boxRoutes,
+  ...screenRoutes,
+  ...windowRoutes,
+  ...pageRoutes,
+  ...loginRoutes,
+  ...fileRoutes,
+];
 
 type Invoker = (call: RawCall) => Promise<unknown>;
 

@@ -195,10 +195,11 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
   });
 
   test('every command was run above', () => {
-    // browser.test.ts and the journeys of logins answer for the others.
+    // The tests of their own features answer for these.
+    const elsewhere = ['open', 'browser', 'profile', 'cdp', 'window'];
     const commands = everyCommand()
-      .map((words) => words.join(' '))
-      .filter((name) => !/^(open|browser|profile)\b/.test(name));
+      .filter(([group]) => !elsewhere.includes(group))
+      .map((words) => words.join(' '));
     expect(commands.filter((name) => !ran.some((line) => `${line} `.startsWith(`${name} `)))).toEqual([]);
   });
 });

@@ -141,7 +141,7 @@ test.each(RUNTIMES)(
 test('every operation has a method', () => {
   const files = ['index.ts', ...readdirSync('shared/sdk').map((name) => `shared/sdk/${name}`)];
   const source = files.map((file) => readFileSync(file, 'utf8')).join('');
-  expect(Object.keys(publicOps).filter((op) => !new RegExp(`(call\\(|op: )'${op}'`).test(source))).toEqual(
-    [],
-  );
+  expect(
+    Object.keys(publicOps).filter((op) => !new RegExp(`(call(er)?\\(\\s*|op: )'${op}'`).test(source)),
+  ).toEqual([]);
 });

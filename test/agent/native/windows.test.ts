@@ -1,10 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { decodePng } from '../../../scripts/bench/decode-png.ts';
 import { sharedBox } from '../../support/box.ts';
+import { sizeOfPng } from '../../support/input-page.ts';
 import { nativeDesktop, start } from '../../support/native.ts';
+import { sharedSurfaces } from '../../support/surfaces.ts';
 import { refused } from '../browser/support.ts';
 
 const box = sharedBox(nativeDesktop());
+const { folder, holm, rest, run, tool, unrun } = sharedSurfaces(box);
 const windows = () => box().windows;
 
 // A window of one colour. Its manner is `plain`, `fixed` in size, or one that `asks` before it closes.
@@ -40,8 +45,17 @@ afterEach(async () => {
 test('windows are listed from the front, and a frame names those that opened and closed', async () => {
   await box().screenshot();
   const window = await open('Grüße 世界');
-  expect(window).toMatchObject({ title: 'Grüße 世界', width: 400, height: 300, active: true, state: 'normal' });
-  expect(await windows().list()).toMatchObject([window, { class: expect.stringMatching(/chromium/i), active: false }]);
+  expect(window).toMatchObject({
+    title: 'Grüße 世界',
+    width: 400,
+    height: 300,
+    active: true,
+    state: 'normal',
+  });
+  expect(await windows().list()).toMatchObject([
+    window,
+    { class: expect.stringMatching(/chromium/i), active: false },
+  ]);
   expect(await windows().active()).toEqual(window);
   expect(await box().screenshot()).toMatchObject({ windows_opened: [{ id: window.id }] });
   expect((await box().screenshot()).windows_opened).toBe(undefined);
@@ -59,16 +73,26 @@ test('a window is moved, resized, maximised, minimised and restored, and is wher
   await box().waitUntilStill({ settle_ms: 200 });
   const screen = decodePng((await box().screenshot()).png);
   const isRed = ([x, y]) => screen.at(x, y) === 0xff0000;
-  expect([[200, 150], [699, 469], [199, 150], [200, 149], [700, 469], [699, 470]].map(isRed)).toEqual([
-    true, true, false, false, false, false,
-  ]);
+  expect(
+    [
+      [200, 150],
+      [699, 469],
+      [199, 150],
+      [200, 149],
+      [700, 469],
+      [699, 470],
+    ].map(isRed),
+  ).toEqual([true, true, false, false, false, false]);
 
   expect(await windows().maximise(window)).toMatchObject({ state: 'maximised', width: 1280 });
   expect(await windows().minimise(window)).toMatchObject({ state: 'minimised', active: false });
   expect(await windows().restore(window)).toMatchObject({ state: 'maximised', active: true });
   expect(await windows().restore(window)).toMatchObject({ state: 'normal', ...place });
   await windows().maximise(window);
-  expect(await windows().move(window, { x: 40, y: 60 })).toMatchObject({ state: 'normal', at: { x: 40, y: 60 } });
+  expect(await windows().move(window, { x: 40, y: 60 })).toMatchObject({
+    state: 'normal',
+    at: { x: 40, y: 60 },
+  });
   await refused(windows().move(window, { x: 5000, y: 0 }), 'bad_request', 'off the screen');
 });
 
@@ -76,7 +100,10 @@ test('a window that is covered or minimised is captured by itself', async () => 
   const [red, blue] = [await open('Red'), await open('Blue', { colour: '#0000ff' })];
   for (const window of [red, blue]) await windows().move(window, { x: 100, y: 100 });
   await windows().minimise(blue);
-  for (const [{ id }, colour] of [[blue, 0x0000ff], [red, 0xff0000]]) {
+  for (const [{ id }, colour] of [
+    [blue, 0x0000ff],
+    [red, 0xff0000],
+  ]) {
     const frame = await box().screenshot({ window: id });
     expect(frame).toMatchObject({ width: 400, height: 300, origin: { x: 100, y: 100 } });
     expect(decodePng(frame.png).at(200, 150)).toBe(colour);
@@ -88,14 +115,24 @@ test('a request that comes to nothing is an error, with the reason', async () =>
   await refused(windows().resize(fixed, { width: 700, height: 500 }), 'failed', 'stayed 400x300');
   const asking = await open('Draft', { manner: 'asks' });
   await refused(windows().close(asking), 'failed', 'still open', '"Unsaved"');
-  await refused(windows().waitFor({ class: 'gimp', within_ms: 200 }), 'timeout', 'no window with class "gimp"', 'Draft');
+  await refused(
+    windows().waitFor({ class: 'gimp', within_ms: 200 }),
+    'timeout',
+    'no window with class "gimp"',
+    'Draft',
+  );
   await refused(windows().waitFor({}), 'bad_request');
 });
 
 test('a hung application costs one timeout that names it, and other windows go on', async () => {
   const hung = await open('Frozen');
   await box().exec(['pkill', '-STOP', '-f', 'swatch.py']);
-  await refused(windows().waitFor({ title: 'frozen', within_ms: 300 }), 'timeout', '"Frozen"', 'not answering');
+  await refused(
+    windows().waitFor({ title: 'frozen', within_ms: 300 }),
+    'timeout',
+    '"Frozen"',
+    'not answering',
+  );
   await refused(windows().close(hung), 'timeout', '"Frozen"', 'kill -9');
   const browser = await windows().waitFor('chromium');
   expect(await windows().focus(browser)).toMatchObject({ active: true });
@@ -103,8 +140,15 @@ test('a hung application costs one timeout that names it, and other windows go o
 
 test('an icon is a PNG with transparency', async () => {
   await box().files.write('/tmp/icon.png', await windows().icon(await windows().waitFor('chromium')));
-  const { stdout } = await box().exec(['sh', '-c', 'ffmpeg -v error -i /tmp/icon.png -f rawvideo -pix_fmt rgba - | od -An -v -tu1 -w4']);
-  const alphas = stdout.trim().split('\n').map((pixel) => Number(pixel.trim().split(/ +/)[3]));
+  const { stdout } = await box().exec([
+    'sh',
+    '-c',
+    'ffmpeg -v error -i /tmp/icon.png -f rawvideo -pix_fmt rgba - | od -An -v -tu1 -w4',
+  ]);
+  const alphas = stdout
+    .trim()
+    .split('\n')
+    .map((pixel) => Number(pixel.trim().split(/ +/)[3]));
   const side = Math.sqrt(alphas.length);
   expect([alphas[0], alphas[(side + 1) * (side / 2)]]).toEqual([0, 255]);
 });
@@ -114,12 +158,87 @@ test('window steps run in a batch', async () => {
   const { results, frame } = await box().batch(
     [
       { type: 'await_window', what: { class: 'swatch' } },
-      { type: 'on_window', window: id, what: { do: 'arrange', how: { how: 'size', width: 450, height: 350 } } },
+      {
+        type: 'on_window',
+        window: id,
+        what: { do: 'arrange', how: { how: 'size', width: 450, height: 350 } },
+      },
       { type: 'on_window', window: id, what: { do: 'close' } },
       { type: 'windows' },
     ],
     { want: ['frame'] },
   );
-  expect(results.map(({ out }) => out.saw)).toMatchObject([{ id }, { width: 450 }, { active: true }, [{ active: true }]]);
+  expect(results.map(({ out }) => out.saw)).toMatchObject([
+    { id },
+    { width: 450 },
+    { active: true },
+    [{ active: true }],
+  ]);
   expect(frame.windows_opened).toBe(undefined);
+});
+
+test('from the command line', async () => {
+  const { id } = await open('Line\nbreak');
+  expect(await holm('window', 'wait', 'swatch', '--within', 5)).toMatch(
+    /^0x\w+ Swatch 400x300 at .* \[active] "Line\\nbreak"\n$/,
+  );
+  expect(await holm('window', id, 'move', -20, 80)).toContain(' at -20,80 ');
+  expect(await holm('window', 'size', id, 420, 310)).toContain(' 420x310 ');
+  await holm('screenshot', 'part.png', '--window', id);
+  expect(sizeOfPng(readFileSync(join(folder, 'part.png')))).toEqual([400, 310]);
+  for (const [verb, state] of [
+    ['max', 'maximised'],
+    ['restore', '[active]'],
+    ['min', 'minimised'],
+    ['focus', '[active]'],
+  ])
+    expect(await holm('window', id, verb)).toContain(state);
+  await holm('window', id, 'close');
+  const browser = JSON.parse(await holm('window', 'active', '--json'));
+  expect((await holm('window', 'list')).split(' ')[0]).toBe(browser.id);
+  await holm('window', browser.id, 'icon');
+  expect(sizeOfPng(readFileSync(join(folder, 'icon.png')))[0]).toBeGreaterThan(15);
+  expect(await run('window', id, 'close')).toMatchObject({ code: 4 });
+  expect(unrun('window')).toEqual([]);
+});
+
+test('over REST', async () => {
+  const { id } = await open('Rest');
+  const at = (path = '') => `/screens/0/windows${path}`;
+  expect((await rest('POST', at('/wait'), { class: 'swatch' })).body).toMatchObject({ id });
+  expect((await rest('POST', at(`/${id}/arrange`), { how: 'at', to: { x: 50, y: 60 } })).body.at).toEqual({
+    x: 50,
+    y: 60,
+  });
+  expect((await rest('GET', `/screens/0/frame?window=${id}`)).body).toMatchObject({
+    origin: { x: 50, y: 60 },
+  });
+  const [, browser] = (await rest('GET', at())).body;
+  expect((await rest('POST', at(`/${browser.id}/focus`))).status).toBe(204);
+  expect((await rest('GET', at('/active'))).body.id).toBe(browser.id);
+  expect((await rest('GET', at(`/${browser.id}/icon`))).body.png_base64).toMatch(/^iVBOR/);
+  expect([(await rest('DELETE', at(`/${id}`))).status, (await rest('DELETE', at(`/${id}`))).status]).toEqual([
+    204, 404,
+  ]);
+});
+
+test('over MCP', async () => {
+  const { id: window } = await open('Model');
+  expect(await tool('window', { op: 'list' })).toMatchObject({
+    text: expect.stringContaining('"Model"'),
+    images: [],
+  });
+  const moved = await tool('window', { op: 'arrange', window, how: 'move', x: 70, y: 90 });
+  expect(moved.text).toMatch(/^0x\w+ Swatch 400x300 at 70,90.*window opened: .*"Model"/s);
+  expect((await tool('screenshot', { window })).images.map(sizeOfPng)).toEqual([[400, 300]]);
+  expect(await tool('window', { op: 'arrange', window, how: 'size' })).toMatchObject({ isError: true });
+  const actions = [
+    { tool: 'wait_for_window', arguments: { class: 'swatch' } },
+    { tool: 'window', arguments: { window, op: 'max' } },
+    { tool: 'window', arguments: { window, op: 'close' } },
+    { tool: 'windows', arguments: { active: true } },
+  ];
+  expect((await tool('batch', { actions })).text).toMatch(
+    /1 window: .*maximised.*3 windows: .*hromium.*window closed: "Model"/s,
+  );
 });

@@ -20,6 +20,7 @@ const UNBOUND = {
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. A model has evaluate.',
+  window_icon: 'It is for drawing a list of windows. A model sees the screen.',
   export_state: 'A login must not pass through the model, which has save_state.',
   import_state: 'As export_state.',
 };
@@ -43,11 +44,22 @@ test('every operation has a tool or a step, or a reason to have none', () => {
   const stepped = types
     .filter((type) => follows('type: ([^,\\n]* )?', type))
     .flatMap((type) =>
-      ops.flatMap((op) => [true, false].map((close) => ({ type, close, what: { op, contents_base64: '' } }))),
+      ops.flatMap((op) =>
+        ['focus', 'close', 'arrange'].map((verb, odd) => ({
+          type,
+          close: odd === 1,
+          active: odd === 1,
+          what: { op, do: verb, contents_base64: '' },
+        })),
+      ),
     )
     .map((action) => stepFor(action).name);
   const isBound = (op) => stepped.includes(op) || follows('context\\.call\\(', op);
-  expect(Object.keys(publicOps).filter((op) => !isBound(op))).toEqual(Object.keys(UNBOUND));
+  expect(
+    Object.keys(publicOps)
+      .filter((op) => !isBound(op))
+      .sort(),
+  ).toEqual(Object.keys(UNBOUND).sort());
 });
 
 test('every schema is flat and plainly typed', () => {
