@@ -49,7 +49,7 @@ export const storage: StorageApi = {
     }
   },
 
-  writeDatabase: (database) => write(database).then(() => undefined, reasonOf),
+  writeDatabase: (database, in_use) => write(database, in_use).then(() => undefined, reasonOf),
 };
 
 /** A few at a time, because encoding a record outlasts a transaction. */
@@ -75,7 +75,7 @@ function describe(store: IDBObjectStore): ObjectStore {
   return { name, key_path: keyPath ?? undefined, auto_increment: autoIncrement, indexes, records: [] };
 }
 
-async function write(database: Database): Promise<void> {
+async function write(database: Database, in_use: boolean): Promise<void> {
   // All is decoded before anything is replaced.
   const contents = await Promise.all(
     database.stores.map(async ({ name, records }) => ({
@@ -83,7 +83,7 @@ async function write(database: Database): Promise<void> {
       records: await Promise.all(records.map((record) => Promise.all(record.map(fromJson)))),
     })),
   );
-  const connection = (await openIfAlike(database)) ?? (await recreate(database));
+  const connection = (await openIfAlike(database)) ?? (await recreate(database, in_use));
   try {
     if (contents.length === 0) return;
     const transaction = connection.transaction(connection.objectStoreNames, 'readwrite');
@@ -120,7 +120,10 @@ async function openIfAlike({ name, version, stores }: Database): Promise<IDBData
   connection.close();
 }
 
-async function recreate({ name, version, stores }: Database): Promise<IDBDatabase> {
+async function recreate({ name, version, stores }: Database, in_use: boolean): Promise<IDBDatabase> {
+  // Behind a request that is blocked, the site could not open its own database.
+  if (in_use && (await storage.databaseNames()).includes(name)) throw blocked();
+  await requireClosed(name);
   await answerOf(indexedDB.deleteDatabase(name));
   const opening = indexedDB.open(name, version);
   opening.onupgradeneeded = () => {
@@ -136,18 +139,31 @@ async function recreate({ name, version, stores }: Database): Promise<IDBDatabas
   return answerOf(opening);
 }
 
+/** A blocked deletion cannot be withdrawn, and would strike later. An upgrade is blocked alike, and can be undone. */
+async function requireClosed(name: string): Promise<void> {
+  const upgrade = indexedDB.open(name, Number.MAX_SAFE_INTEGER);
+  upgrade.onupgradeneeded = () => upgrade.transaction?.abort();
+  await answerOf(upgrade).catch((error) => {
+    if (error.name !== 'AbortError') throw error;
+  });
+}
+
 function answerOf<Result>(request: IDBRequest<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
-    request.addEventListener('blocked', () => reject(new DOMException('', 'Blocked')));
+    request.addEventListener('blocked', () => reject(blocked()));
   });
+}
+
+function blocked(): DOMException {
+  return new DOMException('', 'Blocked');
 }
 
 /** The browser's own messages may quote a value, so only the name of an error is used. */
 function reasonOf(error: unknown): string {
   const { name }: { name?: string } = Object(error);
-  if (name === 'Blocked') return "a tab has another version of it open, so close the site's tabs";
+  if (name === 'Blocked') return "another version of it may be in use, so close the site's tabs";
   return name === 'QuotaExceededError'
     ? "it is over the browser's quota"
     : `the browser refused it (${name})`;

@@ -81,14 +81,16 @@ class Load {
     const { state, deadline } = this;
     const origins = state.origins.filter((origin) => state.storage[origin] ?? state.databases[origin]);
     if (origins.length === 0) return;
+    const tabs = await this.browser.tabs.list();
     await using standIn = await StandIn.hidden(this.browser, this.group, deadline);
     for (const origin of origins) {
       try {
         const document = await standIn.visit(origin);
         const writing = document.call('writeItems', 'localStorage', state.storage[origin] ?? {});
         this.#check(`the local storage of ${origin}`, await deadline.race(writing));
+        const in_use = tabs.some(({ url, group }) => group === this.group && originOf(url) === origin);
         for (const database of state.databases[origin] ?? []) {
-          const fault = await deadline.race(document.call('writeDatabase', database));
+          const fault = await deadline.race(document.call('writeDatabase', database, in_use));
           this.#check(`IndexedDB ${quote(database.name)} of ${origin}`, fault);
         }
       } catch (error) {

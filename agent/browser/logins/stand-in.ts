@@ -9,6 +9,9 @@ import { originOf } from './sign-ins.ts';
 /** No page of a site is here, so going on to one is always a load. */
 export const STAND_IN_PATH = '/.holm-stand-in';
 
+/** Chromium gives these pages powers of their own, and crashes on one that is no tab. */
+const WEB_STORE = /(^|\.)(chrome|chromewebstore)\.google\.com\.?$/;
+
 const EMPTY_PAGE = {
   responseCode: 200,
   responseHeaders: [
@@ -74,6 +77,8 @@ export class StandIn implements AsyncDisposable {
 
   async visit(origin: string): Promise<PageDocument> {
     const { channel, deadline } = this;
+    if (WEB_STORE.test(new URL(origin).hostname))
+      throw new Unreachable('failed', 'Chromium guards its Web Store');
     this.#origin = origin;
     deadline.obstacle = `the storage of ${origin} does not answer, so a tab of that site may be holding it`;
     const { errorText } = await deadline.race(channel.send('Page.navigate', { url: origin + STAND_IN_PATH }));

@@ -32,5 +32,6 @@ export interface StorageApi {
   writeItems(area: Area, items: Items): string | undefined;
   databaseNames(): Promise<string[]>;
   readDatabase(name: string, max_chars: number): Promise<{ database: Database; gaps: Gap[] } | 'too large'>;
-  writeDatabase(database: Database): Promise<string | undefined>;
+  /** `in_use` says that a tab shows the origin. */
+  writeDatabase(database: Database, in_use: boolean): Promise<string | undefined>;
 }

@@ -127,6 +127,13 @@ test('storage is reached with no request, no service worker and no tab', async (
   expect((await from.exportState({ origins, no_local_storage: true })).stored).toBe(0);
 });
 
+test('an origin that Chromium guards is named, and costs no other', async () => {
+  const origins = ['https://chromewebstore.google.com', 'https://chrome.google.com', APP];
+  await from.importState(stateOf({ storage: { [APP]: { a: '1' } } }));
+  const guarded = expect.stringContaining('Web Store');
+  expect(await from.exportState({ origins })).toMatchObject({ stored: 1, incomplete: [guarded, guarded] });
+});
+
 test('IndexedDB keeps its values, and names what cannot be carried', async () => {
   await run(
     await withDatabases(from),
@@ -158,8 +165,9 @@ test('IndexedDB keeps its values, and names what cannot be carried', async () =>
     expect.stringMatching(/1 record of IndexedDB "auth", store "things".*non-extractable key/),
   ]);
   expect((await to.importState(saved)).incomplete).toEqual(saved.incomplete);
+  const page = await withDatabases(to);
   const found = await run(
-    await withDatabases(to),
+    page,
     `async () => {
     const db = (globalThis.held = await done(indexedDB.open('auth')));
     const store = (name) => db.transaction(name, 'readwrite').objectStore(name);
@@ -182,6 +190,10 @@ test('IndexedDB keeps its values, and names what cannot be carried', async () =>
   expect((await to.importState(saved)).counts[0].records).toBe(451);
   const newer = stateOf({ databases: { [APP]: [{ name: 'auth', version: 4, stores: [] }] } });
   await refused(to.importState(newer), 'failed', '"auth"', "close the site's tabs");
+  expect((await to.exportState({ indexed_db: true })).counts[0].records).toBe(451);
+  await page.close();
+  expect((await to.exportState({ origins: [APP], indexed_db: true })).counts[0].records).toBe(451);
+  expect((await to.importState(newer)).counts[0]).toMatchObject({ databases: 1, records: 0 });
 });
 
 test('a partitioned cookie stays in its partition, where a logout finds it', async () => {
