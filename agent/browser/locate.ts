@@ -9,6 +9,7 @@ import { Refs, StaleRef } from './refs.ts';
 
 const TIERS = ['selector', 'whole', 'partial'];
 const MAX_LISTED = 8;
+const MAX_CONTEXT_CHARS = 60;
 
 export type Found = Handle & Match;
 export type Asked = Search & { query: string };
@@ -23,7 +24,14 @@ async function search(page: Page, asked: Asked): Promise<Found[]> {
     return placed.map(({ document, item }) => ({ document, ...item }));
   }
   const { document, id } = page.browser.refs.resolve(number, page.tab);
-  const matches = await page.call(document, 'search', { ...asked, query: id });
+  const [matches, record] = await Promise.all([
+    page.call(document, 'search', { ...asked, query: id }),
+    page.call(document, 'recycledFrom', id),
+  ]);
+  if (record !== undefined)
+    throw new StaleRef(
+      `@e${number} is stale: its row showed ${quote(record, MAX_CONTEXT_CHARS)}, and now shows something else. Take a new snapshot.`,
+    );
   if (matches.length === 0 && !(await page.call(document, 'exists', id)))
     throw new StaleRef(`@e${number} is stale: its element was removed from the page. Take a new snapshot.`);
   return matches.flatMap((match) => ('id' in match ? [{ document, ...match }] : []));
@@ -40,14 +48,35 @@ export async function findOne(page: Page, asked: Asked): Promise<Found | undefin
   const rivals = rivalsAmong(await search(page, asked), asked.purpose);
   const [first] = rivals;
   if (rivals.length <= 1 || (first?.href && rivals.every(({ href }) => href === first.href))) return first;
-  const elements = (await describe(page, rivals.slice(0, MAX_LISTED))).filter(
-    (element) => element !== undefined,
-  );
+  const listed = await tellApart(page, rivals);
   const more = rivals.length > MAX_LISTED ? `, and ${rivals.length - MAX_LISTED} more` : '';
   throw new HolmError(
     'bad_request',
-    `${quote(asked.query)} could mean ${rivals.length} elements: ${elements.map(spellElement).join(', ')}${more}. Nothing was done. Use a reference.`,
+    `${quote(asked.query)} could mean ${rivals.length} elements: ${listed.join(', ')}${more}. Nothing was done. Use a reference.`,
   );
+}
+
+/** Names the first few. Those with one name get the text around them, such as their row's. */
+async function tellApart(page: Page, rivals: Found[]): Promise<string[]> {
+  const listed = rivals.slice(0, MAX_LISTED);
+  const elements = await describe(page, listed);
+  const names = elements.map((element) => element?.label ?? element?.text);
+  const around = new Map<Found, string | undefined>();
+  for (const document of new Set(listed.map((each) => each.document))) {
+    const own = rivals.slice(0, MAX_LISTED + 1).filter((each) => each.document === document);
+    const texts = await page.call(
+      document,
+      'surroundings',
+      own.map(({ id }) => id),
+    );
+    for (const [index, each] of own.entries()) around.set(each, texts[index]);
+  }
+  return listed.flatMap((rival, index) => {
+    const [element, name, text] = [elements[index], names[index], around.get(rival)];
+    if (!element) return [];
+    const telling = text && text !== name && names.indexOf(name) !== names.lastIndexOf(name);
+    return spellElement(element) + (telling ? ` in ${quote(text, MAX_CONTEXT_CHARS)}` : '');
+  });
 }
 
 function rivalsAmong(found: Found[], purpose: Purpose | undefined): Found[] {

@@ -90,6 +90,8 @@ export interface Obstacle {
   by?: Id;
   /** Scrolling may help. */
   scroll?: boolean;
+  /** Waiting will not help. */
+  lasting?: boolean;
 }
 
 export interface Aim {
@@ -119,6 +121,8 @@ export interface News {
   downloading: boolean;
   /** The complaints of fields that kept a form from being submitted. */
   refusals: string[];
+  /** A listener around an element stopped a click on its way there. */
+  intercepted: boolean;
 }
 
 export interface Option {
@@ -145,6 +149,8 @@ export interface FieldState {
   focused: boolean;
   /** The editor draws only a part of its text. */
   partial: boolean;
+  /** It is the text box of a dropdown that the page draws. */
+  typeahead: boolean;
   /** The browser's complaint about the value. */
   invalid?: string;
 }
@@ -154,6 +160,8 @@ export type ReadPart = { text: string } | { link: { text: string; href: string }
 export interface ChosenFile {
   name: string;
   bytes: number;
+  /** The kinds of file that the input asks for, if this is none of them. */
+  unlike?: string;
 }
 
 export interface PageApi extends StorageApi {
@@ -165,6 +173,10 @@ export interface PageApi extends StorageApi {
   /** Which of these selectors match anything here. */
   clashes(selectors: string[]): ({ selector: string } | FrameMark)[];
   exists(id: Id): boolean;
+  /** What its row showed, if the page has since given that row to another record. */
+  recycledFrom(id: Id): string | undefined;
+  /** For each of some elements that look alike, the text around it and around no other. */
+  surroundings(ids: Id[]): string[];
   fieldsNear(id: Id): Id[];
   read(format: 'markdown' | 'text' | 'raw'): (ReadPart | FrameMark)[];
   frames(): FrameMark[];
@@ -196,13 +208,20 @@ export interface PageApi extends StorageApi {
 
   /** Why the field cannot hold this text. */
   vet(id: Id, text: string): string | null;
-  focus(id: Id, select_all: boolean): Obstacle | null;
+  /** `to_type` also selects its value. */
+  focus(id: Id, to_type: boolean): Obstacle | null;
   setValue(id: Id, text: string): void;
   field(id: Id): FieldState;
   toggle(id: Id): { on: boolean | 'mixed'; radio: boolean };
   /** Remembers an element, so that `successor` can find the one that a redraw puts in its place. */
   pin(id: Id): void;
-  successor(id: Id): Id;
+  successor(id: Id): Id | null;
+  /** Whether the page has drawn this text beside the pinned field, as a tag field does. */
+  echoes(text: string): boolean;
+  /** Notes a field's value, for `alteredFields`. */
+  watchValue(id: Id): void;
+  /** The watched fields that the page has changed, each told once. After a last look, none is watched. */
+  alteredFields(last_look: boolean): Id[];
 
   dropdown(id: Id): Dropdown;
   /** Notes what is shown now, so that options are known by being new. */
@@ -215,7 +234,7 @@ export interface PageApi extends StorageApi {
   setSelection(id: Id, options: Id[]): void;
 
   /** What a file input takes. From then on it notes the files that it is given. */
-  fileInput(id: Id): { multiple: boolean; folder: boolean; accept: string; enabled: boolean };
+  fileInput(id: Id): { multiple: boolean; folder: boolean; enabled: boolean };
   chosenFiles(id: Id): ChosenFile[];
 
   highlight(id: Id, ms: number): void;

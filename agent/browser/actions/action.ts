@@ -1,3 +1,4 @@
+import { quote } from '../../../shared/cut.ts';
 import { spellDuration } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import type { Element, ElementResult } from '../../../shared/ops/page-shapes.ts';
@@ -8,7 +9,7 @@ import { type Found, findOne, nothingMatches } from '../locate.ts';
 import type { Page } from '../page.ts';
 import type { Obstacle, Purpose } from '../page-api.ts';
 import type { Handle, PageDocument } from '../page-document.ts';
-import { changesSinceReported } from '../snapshot.ts';
+import { changesSinceReported, present } from '../snapshot.ts';
 import { untilQuiet } from '../wait.ts';
 import { requireSuitable } from './purposes.ts';
 import { Reaction } from './reaction.ts';
@@ -115,10 +116,15 @@ export class Action {
     return found;
   }
 
-  async obstruction(element: Handle, { why, by }: Obstacle, where = element.document): Promise<Obstruction> {
+  async obstruction(
+    element: Handle,
+    { why, by, lasting }: Obstacle,
+    where = element.document,
+  ): Promise<Obstruction> {
     const name = await spell(this.page, element);
     if (by === undefined) return new Obstruction(`${name} ${why}`);
     const other = await spell(this.page, { document: where, id: by });
+    if (lasting) throw new HolmError('failed', `Cannot use ${name}: it ${why} ${other}. Use that one.`);
     return new Obstruction(
       `${name} ${why} ${other}`,
       why.includes('covered') ? 'Close that first.' : undefined,
@@ -139,12 +145,14 @@ export class Action {
     const documents = [this.page.tab.main, ...(document ? [document] : [])].filter(
       (each) => !this.#touched.has(each),
     );
-    await Promise.all([...new Set(documents)].map((each) => this.page.call(each, 'news')));
+    await Promise.all(
+      [...new Set(documents)].flatMap((each) => [this.page.call(each, 'news'), this.noteAltered(each)]),
+    );
     for (const each of documents) this.#touched.add(each);
     this.beginBlind();
   }
 
-  /** The same, where the page is not to be asked anything. */
+  /** Like `begin`, where the page is not to be asked anything. */
   beginBlind(): void {
     this.#reaction ??= new Reaction(this.page);
     this.#settled = false;
@@ -155,6 +163,39 @@ export class Action {
     if (this.#settled) return;
     this.#settled = true;
     await this.reaction.settle([...this.#touched]);
+  }
+
+  /** Tells of fields that the page has changed since they were filled. After a click, that is no surprise. */
+  async noteAltered(document: PageDocument, clicking = false): Promise<void> {
+    const { page, subject } = this;
+    const altered = (await page.call(document, 'alteredFields', clicking))
+      .filter((id) => document !== subject?.document || id !== subject.id)
+      .map((id) => ({ document, id }));
+    for (const field of present(await describe(page, altered)))
+      page.note(
+        `Since it was filled, the page has changed ${spellElement(field)} to ${quote(field.value ?? '')}.`,
+      );
+  }
+
+  /**
+   * Reads a pinned element once the page has reacted, or the one that a redraw has put in its place, which
+   * becomes the subject. Undefined, with a note, if there is none to read.
+   */
+  async readBack<T>({ document, id }: Handle, read: (element: Handle) => Promise<T>): Promise<T | undefined> {
+    const { page } = this;
+    await this.settle();
+    const attempt = async (): Promise<T | undefined> => {
+      const successor = await page.call(document, 'successor', id);
+      if (successor === null) return undefined;
+      this.subject = { document, id: successor };
+      return read(this.subject);
+    };
+    const state = this.departed ? undefined : await attempt().catch(unlessGone);
+    if (state === undefined)
+      page.note(
+        `${this.departed ? 'The page was left' : 'The element left the page'} before the result could be read back.`,
+      );
+    return state;
   }
 
   /** Whether the subject's page has given way to another, so that nothing can be read back. */

@@ -1,6 +1,5 @@
 import { HolmError } from '../../../shared/errors.ts';
 import type { Parsed } from '../../../shared/ops/table.ts';
-import { unlessGone } from '../cdp.ts';
 import type { Handle } from '../page-document.ts';
 import { type Action, Obstruction } from './action.ts';
 import { clickOn } from './click.ts';
@@ -33,7 +32,6 @@ export async function check(action: Action, { query, on }: Parsed<'check'>): Pro
     await action.until(() => clickOn(action, action.subject ?? box));
   await action.until(async () => {
     const state = await stateOf(action, box);
-    if (state === undefined) page.note('The page was left before the state could be read back.');
     if (state === undefined || state === on) return undefined;
     return new Obstruction(
       `${action.name} was clicked, but is still ${on ? 'not checked' : 'checked'}`,
@@ -42,13 +40,6 @@ export async function check(action: Action, { query, on }: Parsed<'check'>): Pro
   }, STATE_WITHIN_MS);
 }
 
-async function stateOf(action: Action, { document, id }: Handle): Promise<boolean | 'mixed' | undefined> {
-  const { page } = action;
-  await action.settle();
-  if (action.departed) return undefined;
-  const read = async (): Promise<boolean | 'mixed'> => {
-    action.subject = { document, id: await page.call(document, 'successor', id) };
-    return (await page.call(document, 'toggle', action.subject.id)).on;
-  };
-  return read().catch(unlessGone);
+async function stateOf(action: Action, box: Handle): Promise<boolean | 'mixed' | undefined> {
+  return (await action.readBack(box, ({ document, id }) => action.page.call(document, 'toggle', id)))?.on;
 }

@@ -83,12 +83,8 @@ async function chooseNatively(action: Action, { query, options: names, drop }: I
 
   await action.begin(select.document);
   await commit(action, select, wanted);
-  await action.settle();
-  if (action.departed) return wanted;
-  action.subject = { ...select, id: await page.call(select.document, 'successor', select.id) };
-  const now = (await page.call(select.document, 'dropdown', action.subject.id)).options.filter(
-    ({ selected }) => selected,
-  );
+  const after = await action.readBack(select, ({ document, id }) => page.call(document, 'dropdown', id));
+  const now = after?.options.filter(({ selected }) => selected) ?? wanted;
   if (isSameChoice(wanted, now)) return now;
   const shown = now.map(({ text }) => quote(text)).join(', ') || 'nothing';
   throw new HolmError(

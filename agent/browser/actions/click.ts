@@ -13,6 +13,8 @@ import { FileChooser } from './file-chooser.ts';
 import { CTRL, INSTANT, Pointer } from './pointer.ts';
 
 const NEW_TAB_WITHIN_MS = 4000;
+/** A page may hold a link back until it has counted the click. */
+const HELD_LINK_WITHIN_MS = 600;
 
 interface Click extends Partial<Motion> {
   button?: Button;
@@ -53,7 +55,10 @@ export async function clickOn(
   const clicked = document.call('untilClick').catch(unlessGone);
   try {
     await pointer.press();
-    const moved = page.tab.navigations.awaited ? null : await page.call(document, 'follow');
+    // The press has taken the focus from the last field, and the click may be the one that submits it.
+    const [moved] = page.tab.navigations.awaited
+      ? []
+      : await Promise.all([page.call(document, 'follow'), action.noteAltered(document, true)]);
     await pointer.release(moved ? (await viewOf(page, document)).toTab(moved) : undefined);
     if (double) {
       await pointer.press(2);
@@ -85,10 +90,10 @@ export async function clickOn(
 export async function click(action: Action, input: Parsed<'click_element'>): Promise<Partial<ElementResult>> {
   const { page } = action;
   using chooser = new FileChooser(page);
-  await action.until(async () => {
+  const { href } = await action.until(async () => {
     const found = await action.find(input.query, 'press');
     if (found instanceof Obstruction) return found;
-    return clickOn(action, found, { ...input, modifiers: input.new_tab ? CTRL : 0 });
+    return (await clickOn(action, found, { ...input, modifiers: input.new_tab ? CTRL : 0 })) ?? found;
   });
   if (input.new_tab) {
     await action.reaction.untilNewTab(NEW_TAB_WITHIN_MS);
@@ -101,6 +106,14 @@ export async function click(action: Action, input: Parsed<'click_element'>): Pro
     await page.browser.tabs.raise(opened);
   }
   await action.settle();
+  const { reaction } = action;
+  if (
+    href &&
+    input.button !== 'right' &&
+    reaction.idle &&
+    (await page.until(HELD_LINK_WITHIN_MS, () => !reaction.idle))
+  )
+    await reaction.settle();
   if (chooser.opened)
     page.note('It asked for a file, and the chooser was kept closed. Use upload on the same element.');
   return {};

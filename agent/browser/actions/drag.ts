@@ -6,7 +6,7 @@ import type { Parsed } from '../../../shared/ops/table.ts';
 import { Undo } from '../../../shared/undo.ts';
 import { STEP_MS } from '../../desktop/motion.ts';
 import { unlessGone } from '../cdp.ts';
-import { spell } from '../elements.ts';
+import { describe, spell } from '../elements.ts';
 import type { Point } from '../page-api.ts';
 import type { Handle } from '../page-document.ts';
 import { type Action, Obstruction } from './action.ts';
@@ -28,7 +28,7 @@ export async function drag(action: Action, input: Parsed<'drag_element'>): Promi
     if (aimed instanceof Obstruction) return aimed;
     return (await approach(action, pointer, source, 'point', input)) ?? { source, target, to: aimed };
   });
-  const target_name = await spell(page, target);
+  const [target_name, before] = await Promise.all([spell(page, target), standing(action, source)]);
   await action.begin(source.document);
   await action.begin(target.document);
   const dropped = await carry(action, pointer, source, to, input);
@@ -38,8 +38,14 @@ export async function drag(action: Action, input: Parsed<'drag_element'>): Promi
       'failed',
       `${action.name} was dragged over ${target_name}, which did not accept the drop.`,
     );
-  if (!dropped && !action.reaction.changed)
-    page.note('Nothing in the page changed, so it may not have taken this for a drag.');
+  if (!dropped && !action.departed && (await standing(action, source)) === before)
+    page.note('What was dragged is where it was, so the page may not have taken this for a drag.');
+}
+
+/** What a drag would change of an element. */
+async function standing({ page }: Action, handle: Handle): Promise<string> {
+  const [element] = await describe(page, [handle]);
+  return JSON.stringify(element && [element.at, element.width, element.height, element.text, element.value]);
 }
 
 async function inViewTogether(action: Action, source: Handle, target: Handle): Promise<Point | Obstruction> {

@@ -6,11 +6,12 @@ import type { Handle } from '../page-document.ts';
 import { type Action, Obstruction } from './action.ts';
 import { clickOn } from './click.ts';
 import { takeFocus } from './fill.ts';
-import { insert, KEYS, press, strike } from './keys.ts';
+import { insert, KEYS, press, type } from './keys.ts';
 import { isSameText, noSuchOption, optionNamed, requireEnabled, requireMultiple } from './options.ts';
 
 /** Options, and the new value, may come from a server. */
 const ANSWER_WITHIN_MS = 2500;
+const PREFIX_ANSWER_WITHIN_MS = 1000;
 const MAX_SCROLLS = 200;
 
 /** A dropdown that a page draws itself. It is worked as a person would: open it, click an option, and look. */
@@ -18,6 +19,8 @@ export class DrawnDropdown {
   #opened = false;
   /** What its text box held before a search was typed into it. */
   #replaced: string | undefined;
+  /** The search, while it is less than the whole name. */
+  #prefix: string | undefined;
 
   constructor(
     private readonly action: Action,
@@ -122,12 +125,18 @@ export class DrawnDropdown {
     if (!among(shown) && dropdown.editable && name !== '') {
       await action.until(() => takeFocus(action, element));
       this.#replaced ??= (await action.page.call(element.document, 'field', element.id)).value;
-      await action.begin(element.document);
-      const characters = [...name];
-      const last = characters.pop() ?? '';
-      if (characters.length > 0) await insert(action.page, characters.join(''));
-      await strike(action.page, last);
-      shown = (await this.#watch(({ options }) => !!among(options))).options;
+      const search = async (text: string, within_ms?: number): Promise<Option[]> => {
+        await action.begin(element.document);
+        await type(action.page, text);
+        return (await this.#watch(({ options }) => !!among(options), within_ms)).options;
+      };
+      // The last character is kept back, so that the whole name in the box proves that the page put it there.
+      this.#prefix = [...name].slice(0, -1).join('');
+      if (this.#prefix) shown = await search(this.#prefix, PREFIX_ANSWER_WITHIN_MS);
+      if (!among(shown)) {
+        shown = await search(name.slice(this.#prefix.length));
+        this.#prefix = undefined;
+      }
     }
     const option = among(shown);
     if (!option) throw noSuchOption(shown.length > 0 ? shown : offered, name, action.name);
@@ -156,7 +165,7 @@ export class DrawnDropdown {
       if (style === 'list') return options.some(({ text, selected }) => selected && text === option.text);
       // While the list is open, a text box that shows the name may show only what was typed.
       if (this.#replaced !== undefined && options.length > 0) return false;
-      const fresh = shows.filter((text) => !before.shows.includes(text));
+      const fresh = shows.filter((text) => text !== this.#prefix && !before.shows.includes(text));
       return (
         [...shows, shows.join(' ')].some((text) => names.some((name) => isSameText(text, name))) ||
         fresh.some((text) => text.includes(option.text) || (text.length > 1 && option.text.includes(text)))

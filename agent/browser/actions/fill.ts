@@ -3,17 +3,16 @@ import { HolmError } from '../../../shared/errors.ts';
 import type { Parsed } from '../../../shared/ops/table.ts';
 import { unlessGone } from '../cdp.ts';
 import type { Found } from '../locate.ts';
-import type { FieldState, Kind } from '../page-api.ts';
+import type { FieldState } from '../page-api.ts';
 import type { Handle } from '../page-document.ts';
 import { type Action, Obstruction } from './action.ts';
 import { aimAt } from './aim.ts';
-import { insert, KEYS, press, strike } from './keys.ts';
+import { insert, KEYS, press, strike, type } from './keys.ts';
+import { holds } from './same-value.ts';
 
 /** A masked field may take only one character at a time. Longer texts are not tried that way. */
 const MAX_RETYPED_CHARS = 200;
 const MAX_SLIDER_STEPS = 1000;
-/** What a mask adds to a number without changing it. A full stop or a comma would. */
-const SEPARATORS = /(?<!^)-|[\s()/]/g;
 
 export async function fill(action: Action, input: Parsed<'fill'>): Promise<void> {
   const { page } = action;
@@ -28,27 +27,33 @@ export async function fill(action: Action, input: Parsed<'fill'>): Promise<void>
   await action.begin(field.document);
   await enter(action, field, text);
   let state = await readBack(action, field);
-  if (state && !holds(state, text, field.kind) && field.kind === 'text' && isWorthRetyping(text)) {
+  const missed = state !== undefined && field.kind === 'text' && !holds(state, text, field.kind);
+  // Typing it again would give it twice to a page that has moved it out of the field.
+  const moved = missed && (await page.call(field.document, 'echoes', text));
+  if (missed && !moved && isWorthRetyping(text)) {
     const again = action.subject ?? field;
     if (!(await page.call(again.document, 'focus', again.id, true))) await retype(action, again, text);
     state = await readBack(action, field);
   }
 
-  if (!state) return page.note('The page was left before the value could be read back.');
+  if (!state) return;
   if (state.invalid) page.note(`The browser finds this value invalid: ${quote(state.invalid, 200)}`);
   if (state.partial)
     return page.note('The editor draws only a part of so long a text, so it could not be read back.');
   if (holds(state, text, field.kind)) {
     if (field.kind === 'text' && state.value !== text)
       page.note(`The page formatted it as ${quote(state.value)}.`);
-    return;
+    if (state.typeahead && text !== '')
+      page.note('No option was chosen, and the page may need one. To choose one, use select.');
+    const { document, id } = action.subject ?? field;
+    return void document.call('watchValue', id).catch(() => {});
   }
   const outcome = state.secret
     ? `something other than the text (${state.value.length} characters, and not ${text.length})`
     : `${quote(state.value, 300)}, and not ${quote(text, 300)}`;
   throw new HolmError(
     'failed',
-    `After the fill, ${action.name} holds ${outcome}. The page changed or refused it.`,
+    `After the fill, ${action.name} holds ${outcome}. The page ${moved ? 'shows some of the text beside it' : 'changed or refused it'}.`,
   );
 }
 
@@ -81,12 +86,9 @@ async function enter(action: Action, field: Found, text: string): Promise<void> 
     await press(page, KEYS.select_all);
     await page.call(field.document, 'react', 0);
   }
-  const characters = [...text];
-  // The last character is a real key, for pages that listen to keys. In an editor it could set off a shortcut.
-  const last = field.kind === 'text' ? characters.pop() : undefined;
-  if (characters.length > 0) await insert(page, characters.join(''));
-  if (last !== undefined) await strike(page, last);
-  if (text === '') await press(page, KEYS.backspace);
+  if (text === '') return press(page, KEYS.backspace);
+  // In an editor, a key could set off a shortcut.
+  await (field.kind === 'editor' ? insert(page, text) : type(page, text));
 }
 
 function isWorthRetyping(text: string): boolean {
@@ -120,28 +122,6 @@ async function slide({ page, name }: Action, { document, id }: Handle, text: str
   }
 }
 
-/** The field as the page has left it, or the one that a redraw has put in its place. */
-async function readBack(action: Action, { document, id }: Handle): Promise<FieldState | undefined> {
-  const { page } = action;
-  await action.settle();
-  if (action.departed) return undefined;
-  const read = async (): Promise<FieldState> => {
-    action.subject = { document, id: await page.call(document, 'successor', id) };
-    return page.call(document, 'field', action.subject.id);
-  };
-  return read().catch(unlessGone);
-}
-
-function holds({ value, secret }: FieldState, text: string, kind: Kind): boolean {
-  if (value === text) return true;
-  if (kind === 'slider') return value !== '' && Number(value) === Number(text);
-  // The browser has its own spelling of a picker's value, such as a colour in small letters.
-  if (kind === 'picker')
-    return (
-      value === text.toLowerCase() ||
-      value === text.replace(' ', 'T') ||
-      (value !== '' && Number(value) === Number(text))
-    );
-  if (kind === 'editor') return value.trimEnd() === text.replaceAll('\u00a0', ' ').trimEnd();
-  return !secret && /\d/.test(text) && value.replace(SEPARATORS, '') === text.replace(SEPARATORS, '');
+function readBack(action: Action, field: Handle): Promise<FieldState | undefined> {
+  return action.readBack(field, ({ document, id }) => action.page.call(document, 'field', id));
 }

@@ -29,6 +29,14 @@ export function insert(page: Page, text: string): Promise<void> {
   return page.ask(page.tab.channel.send('Input.insertText', { text }));
 }
 
+/** Enters a text, whose last character is a real key for pages that listen to keys. */
+export async function type(page: Page, text: string): Promise<void> {
+  const characters = [...text];
+  const last = characters.pop();
+  if (characters.length > 0) await insert(page, characters.join(''));
+  if (last !== undefined) await strike(page, last);
+}
+
 /** Types one character, with its key where it has one. */
 export function strike(page: Page, character: string): Promise<void> {
   if (!/^[\x20-\x7e\p{L}]$/u.test(character) || character.length > 1) return insert(page, character);

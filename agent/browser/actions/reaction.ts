@@ -61,6 +61,12 @@ export class Reaction {
       .filter(({ opener_id }) => opener_id === tab.id || (this.#expects_tab && opener_id === undefined));
   }
 
+  /** Nothing at all has followed. */
+  get idle(): boolean {
+    const travelled = this.#frame_ids.some((frame_id) => this.#navigationOf(this.page.tab, frame_id));
+    return !this.changed && !travelled && this.opened.length + this.#downloads().length === 0;
+  }
+
   /** Waits for a tab that the browser opens, which no page announces. */
   untilNewTab(within_ms: number): Promise<boolean> {
     this.#expects_tab = true;
@@ -124,11 +130,15 @@ export class Reaction {
     const documents = new Set([main, ...touched.filter(({ ended }) => !ended.aborted)]);
     const hearing = [...documents].map(async (document) => {
       await page.call(document, 'react', WITHIN_MS.changes);
-      const { changed, refusals, downloading } = await page.call(document, 'news');
+      const { changed, refusals, downloading, intercepted } = await page.call(document, 'news');
       this.changed ||= changed;
       if (refusals.length > 0)
         page.note(
           `The browser found fields invalid, and submits no form that has them. ${refusals.join(' ')}`,
+        );
+      if (intercepted)
+        page.note(
+          'The page stopped the click on its way to the element, and may have used it for something else.',
         );
       return downloading;
     });

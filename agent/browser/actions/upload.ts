@@ -49,6 +49,11 @@ export async function upload(action: Action, { query, paths }: Parsed<'upload'>)
       'failed',
       `The page did not get ${quote(lost.path, 200)} with its ${lost.bytes} bytes.`,
     );
+  for (const { name, unlike } of chosen)
+    if (unlike)
+      page.note(
+        `The input asks for ${quote(unlike)}, and ${quote(name)} is not that, so the page may turn it down.`,
+      );
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
   page.note(
     `The page got ${files.length === 1 ? quote(basename(files[0]?.path ?? '')) : `${files.length} files`}, ${bytes} bytes.`,

@@ -2,6 +2,7 @@ import type { Aim, Id, Obstacle, Placement, Point } from '../page-api.ts';
 import { animates, nextFrame, sinceRestyled } from './changes.ts';
 import { idOf, living } from './ids.ts';
 import { isEnabled, isWidget, kindOf, labelsOf, openModal, roleOf } from './roles.ts';
+import { imageOf, spotsAlong } from './shapes.ts';
 import { areasOf, boundsOf, isDrawn } from './sight.ts';
 import { ancestry, contains, elementAt, parentOf } from './tree.ts';
 
@@ -29,14 +30,12 @@ export async function aim(id: Id, { use, scroll }: Aim): Promise<Point | Obstacl
 }
 
 export function unfitness(element: Element, use: Aim['use']): Obstacle | undefined {
-  if (use !== 'point' && !isEnabled(element)) return { why: 'is disabled' };
-  const locked = element.matches('input[readonly], textarea[readonly], [aria-readonly="true"]');
-  return use === 'type' && locked ? { why: 'is read-only' } : undefined;
+  return use !== 'point' && !isEnabled(element) ? { why: 'is disabled' } : undefined;
 }
 
 export function bringIntoView(element: Element, block: ScrollLogicalPosition): void {
-  const boxed = ancestry(element).find((each) => each.checkVisibility());
-  boxed?.scrollIntoView({ block, inline: block === 'center' ? block : 'nearest', behavior: 'instant' });
+  const boxed = ancestry(imageOf(element) ?? element).find((each) => each.checkVisibility());
+  boxed?.scrollIntoView({ block, inline: block, behavior: 'instant' });
 }
 
 /** What stands for the element on the page: itself, and its labels. */
@@ -67,14 +66,17 @@ async function moves(element: Element): Promise<boolean> {
 
 export function pointOn(element: Element, use: Aim['use']): Point | Obstacle {
   let cover: Element | undefined;
-  for (const area of surfacesOf(element).flatMap(areasOf)) {
-    for (const point of spotsIn(area)) {
-      const hit = elementAt(point.x, point.y);
-      if (hit && reaches(hit, element, use)) return point;
-      cover ??= hit;
-    }
+  for (const point of spotsOn(element)) {
+    const hit = elementAt(point.x, point.y);
+    if (hit && reaches(hit, element, use)) return point;
+    cover ??= hit;
   }
   return obstacleOf(element, cover);
+}
+
+function* spotsOn(element: Element): Generator<Point> {
+  for (const area of surfacesOf(element).flatMap(areasOf)) yield* spotsIn(area);
+  yield* spotsAlong(element);
 }
 
 function* spotsIn(area: DOMRect): Generator<Point> {

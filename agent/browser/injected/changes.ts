@@ -58,8 +58,19 @@ Object(window).navigation?.addEventListener('navigate', (event: { downloadReques
   if (event.downloadRequest !== null) latest.downloading = true;
 });
 
+/** Follows a click that has just set out from the window, to learn whether it gets to its target. */
+export function traceClick(click: Event): void {
+  const [target] = click.composedPath();
+  const told = latest;
+  const arrive = (): void => {
+    told.intercepted = false;
+  };
+  told.intercepted = true;
+  target?.addEventListener(click.type, arrive, { capture: true, once: true });
+}
+
 function noNews(): News {
-  return { changed: false, downloading: false, refusals: [] };
+  return { changed: false, downloading: false, refusals: [], intercepted: false };
 }
 
 export function news(): News {

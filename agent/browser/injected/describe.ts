@@ -1,11 +1,11 @@
 import { shorten } from '../../../shared/cut.ts';
 import type { Brief, Facts, FrameMark, Id } from '../page-api.ts';
-import { idOf, living } from './ids.ts';
+import { idOf, living, noteRow } from './ids.ts';
 import { nameOf, textOf } from './names.ts';
-import { isEnabled, isVisible, kindOf, labelsOf, roleOf } from './roles.ts';
+import { isEnabled, isReadOnly, isVisible, kindOf, labelsOf, roleOf } from './roles.ts';
 import { selectorOf } from './selector.ts';
 import { boundsOf, isDrawn, isLaidOut } from './sight.ts';
-import { ancestry, isFrame, parentOf, walk } from './tree.ts';
+import { ancestry, contains, isFrame, parentOf, walk } from './tree.ts';
 import { checkedState, shownValue } from './values.ts';
 
 const MAX_NAME_CHARS = 120;
@@ -37,10 +37,11 @@ export function describe(ids: Id[], with_selectors: boolean): (Facts | null)[] {
   return ids.map((id) => {
     const element = living(id);
     if (!element) return null;
+    noteRow(id);
     const brief = briefOf(element);
     const drawn = [element, ...labelsOf(element)].find(isDrawn) ?? element;
     const { x, y, width, height } = boundsOf(drawn);
-    const href = element instanceof HTMLAnchorElement && element.href;
+    const href = (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) && element.href;
     return {
       ...brief,
       text: shorten(textOf(element), MAX_VALUE_CHARS) || (brief.label ?? ''),
@@ -52,6 +53,17 @@ export function describe(ids: Id[], with_selectors: boolean): (Facts | null)[] {
       area: { x, y, width, height },
       in_view: width > 0 && isInView(drawn, x + width / 2, y + height / 2),
     };
+  });
+}
+
+export function surroundings(ids: Id[]): string[] {
+  const elements = ids.map(living);
+  return elements.map((element) => {
+    const isOwn = (around: Element): boolean =>
+      around !== document.documentElement &&
+      !elements.some((other) => other && other !== element && contains(around, other));
+    const widest = [...ancestry(element)].findLast(isOwn);
+    return widest ? shorten(textOf(widest), MAX_VALUE_CHARS) : '';
   });
 }
 
@@ -94,7 +106,7 @@ function statesOf(element: Element): string[] {
     selected: is('aria-selected') || element.matches('option:checked'),
     expanded: expanded === true,
     collapsed: expanded === false,
-    readonly: is('aria-readonly') || element.matches('input[readonly], textarea[readonly]'),
+    readonly: isReadOnly(element),
     invalid: is('aria-invalid') || element.matches(':user-invalid'),
   };
   return Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));

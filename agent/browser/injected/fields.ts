@@ -1,9 +1,7 @@
 import type { ChosenFile, FieldState, Id, Obstacle } from '../page-api.ts';
 import { REMOVED } from './aim.ts';
 import { elementOf, idOf, living } from './ids.ts';
-import { nameOf } from './names.ts';
-import { hasRole, isEnabled } from './roles.ts';
-import { followPath, selectorOf } from './selector.ts';
+import { hasRole, isDropdown, isEnabled, isReadOnly } from './roles.ts';
 import { contains, focusedElement } from './tree.ts';
 import { checkedState, isSecret, valueIn } from './values.ts';
 
@@ -39,19 +37,21 @@ export function vet(id: Id, text: string): string | null {
   return taken ? null : `takes a value like ${FORMATS[field.type]}`;
 }
 
-export function focus(id: Id, select_all: boolean): Obstacle | null {
+export function focus(id: Id, to_type: boolean): Obstacle | null {
   const element = living(id);
   if (!element) return REMOVED;
+  const before = focusedElement();
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus({ preventScroll: true });
   const holder = focusedElement();
   if (!element.isConnected) return REMOVED;
   if (!holder || !contains(element, holder)) {
-    const taken = holder && holder !== document.body;
-    return taken
-      ? { why: 'does not take the focus, which is with', by: idOf(holder) }
-      : { why: 'does not take the focus' };
+    if (!holder || holder === document.body) return { why: 'does not take the focus' };
+    if (holder !== before) return { why: 'passes the focus to', by: idOf(holder), lasting: true };
+    return { why: 'does not take the focus, which is with', by: idOf(holder) };
   }
-  if (select_all && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement))
+  // Only now, since some fields are read-only until they have the focus, to keep autofill out.
+  if (to_type && isReadOnly(element)) return { why: 'is read-only' };
+  if (to_type && (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement))
     element.select();
   return null;
 }
@@ -78,6 +78,7 @@ export function field(id: Id): FieldState {
     secret,
     focused: element.matches(':focus-within'),
     partial: element.querySelector('.cm-gap') !== null,
+    typeahead: isDropdown(element) && !element.hasAttribute('list'),
     invalid: complaint && !secret ? complaint : undefined,
   };
 }
@@ -87,35 +88,32 @@ export function toggle(id: Id): { on: boolean | 'mixed'; radio: boolean } {
   return { on: checkedState(element), radio: hasRole(element, 'radio') };
 }
 
-let pinned: { element: Element; selector: string; name: string } | undefined;
-
-export function pin(id: Id): void {
-  const element = living(id);
-  pinned = element && { element, selector: selectorOf(element), name: nameOf(element) };
-}
-
-export function successor(id: Id): Id {
-  if (living(id) || !pinned || idOf(pinned.element) !== id) return id;
-  const [twin] = followPath(pinned.selector);
-  return twin instanceof Element && nameOf(twin) === pinned.name ? idOf(twin) : id;
-}
-
 // Pages often empty the input as soon as they have its files.
 const given = new WeakMap<Element, ChosenFile[]>();
 
 function filesIn(input: Element): ChosenFile[] {
   const files = (input instanceof HTMLInputElement && input.files) || [];
-  return [...files].map(({ name, size }) => ({ name, bytes: size }));
+  const accept = input.getAttribute('accept')?.trim();
+  return [...files].map((file) => ({
+    name: file.name,
+    bytes: file.size,
+    unlike: accept && !accept.split(',').some((kind) => isOfKind(file, kind)) ? accept : undefined,
+  }));
 }
 
-export function fileInput(id: Id): { multiple: boolean; folder: boolean; accept: string; enabled: boolean } {
+function isOfKind({ name, type }: File, given: string): boolean {
+  const kind = given.trim().toLowerCase();
+  if (kind.startsWith('.')) return name.toLowerCase().endsWith(kind);
+  return kind.endsWith('*') ? type.startsWith(kind.replace(/\*.*/, '')) : type === kind;
+}
+
+export function fileInput(id: Id): { multiple: boolean; folder: boolean; enabled: boolean } {
   const input = elementOf(id);
   given.delete(input);
   input.addEventListener('input', () => given.set(input, filesIn(input)), { capture: true, once: true });
   return {
     multiple: input.hasAttribute('multiple'),
     folder: input.hasAttribute('webkitdirectory'),
-    accept: input.getAttribute('accept') ?? '',
     enabled: isEnabled(input),
   };
 }

@@ -1,5 +1,6 @@
 import type { Aim, Id, Obstacle, Point, Verdict } from '../page-api.ts';
 import { obstacleOf, pointOn, REMOVED, reaches, unfitness } from './aim.ts';
+import { traceClick } from './changes.ts';
 import { living } from './ids.ts';
 import { nameOf } from './names.ts';
 import { isEnabled, labelsOf } from './roles.ts';
@@ -77,6 +78,7 @@ class Guard {
     } else if (event.type === 'dragstart') this.#dragstart = event;
     else if (event.type === 'drop') seen.dropped = true;
     else if (CLICKS.includes(event.type) && this.#isFor(event)) {
+      if (!seen.clicked) traceClick(event);
       seen.clicked = true;
       this.clicked.resolve(this.verdict);
     }

@@ -1,7 +1,7 @@
 import type { PageApi } from '../page-api.ts';
 import { aim, passThrough, placement } from './aim.ts';
 import { news, nextChange, observe, react } from './changes.ts';
-import { controls, describe, fieldsNear } from './describe.ts';
+import { controls, describe, fieldsNear, surroundings } from './describe.ts';
 import {
   afterClosing,
   beforeOpening,
@@ -10,9 +10,11 @@ import {
   selectBefore,
   setSelection,
 } from './dropdowns.ts';
-import { chosenFiles, field, fileInput, focus, pin, setValue, successor, toggle, vet } from './fields.ts';
+import { chosenFiles, field, fileInput, focus, setValue, toggle, vet } from './fields.ts';
+import { alteredFields, watchValue } from './filled.ts';
 import { follow, guard, unguard, untilClick, verdict } from './guard.ts';
-import { living } from './ids.ts';
+import { living, recycledFrom } from './ids.ts';
+import { echoes, pin, successor } from './likeness.ts';
 import { annotate, highlight } from './overlay.ts';
 import { read } from './read.ts';
 import { markScroll, restoreScroll, reveal, scroll } from './scrolling.ts';
@@ -39,11 +41,12 @@ export const api: PageApi = {
     ...frames(),
   ],
   exists: (id) => living(id) !== undefined,
-  ...{ search, controls, describe, fieldsNear, read, frames },
+  ...{ search, controls, describe, recycledFrom, surroundings, fieldsNear, read, frames },
   ...{ news, nextChange, react },
   ...{ aim, passThrough, placement, markScroll, restoreScroll, reveal, scroll },
   ...{ guard, follow, untilClick, verdict, unguard },
-  ...{ vet, focus, setValue, field, toggle, pin, successor, fileInput, chosenFiles },
+  ...{ vet, focus, setValue, field, toggle, fileInput, chosenFiles },
+  ...{ pin, successor, echoes, watchValue, alteredFields },
   ...{ dropdown, beforeOpening, afterClosing, scrollOptions, selectBefore, setSelection },
   ...{ highlight, annotate },
   ...storage,

@@ -65,7 +65,7 @@ function nativeName(element: Element, naming: Naming): string {
     return fallback === undefined ? '' : (element.getAttribute('value') ?? fallback);
   }
   if (element instanceof HTMLOptionElement) return element.label;
-  if (element instanceof HTMLImageElement) return element.alt;
+  if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return element.alt;
   const caption = Object.hasOwn(CAPTIONS, element.localName) && CAPTIONS[element.localName];
   return (caption && element.querySelector(`:scope > ${caption}`)?.textContent) || '';
 }

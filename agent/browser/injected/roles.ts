@@ -1,5 +1,5 @@
 import type { Kind } from '../page-api.ts';
-import { isDrawn, isFaded, isTransparent } from './sight.ts';
+import { isDrawn, isFaded, isPinched, isTransparent } from './sight.ts';
 import { ancestry, contains, parentOf, selectAll, whileUnchanged } from './tree.ts';
 
 function words(list: string): Set<string> {
@@ -73,7 +73,7 @@ function nativeRole(element: Element): string | undefined {
     return element.list && element.type !== 'range' ? 'combobox' : (ROLE_OF_TYPE[element.type] ?? 'textbox');
   if (element instanceof HTMLSelectElement)
     return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
-  if (tag === 'a') return element.matches(':any-link') ? 'link' : undefined;
+  if (tag === 'a' || tag === 'area') return element.matches(':any-link') ? 'link' : undefined;
   if (isEditor(element)) return 'textbox';
   if (/^h[1-6]$/.test(tag)) return 'heading';
   return Object.hasOwn(ROLE_OF_TAG, tag) ? ROLE_OF_TAG[tag] : undefined;
@@ -155,13 +155,23 @@ export function labelsOf(element: Element): Element[] {
  * pointer or lies over its own picture. So does a hidden checkbox or file input whose label stands for it.
  */
 export function isVisible(element: Element, opaque = false): boolean {
-  if (isDrawn(element)) {
+  if (isDrawn(element) && !isDecoy(element)) {
     if (!isTransparent(element)) return true;
     const takes_clicks = getComputedStyle(element).pointerEvents !== 'none' && kindOf(element) !== 'other';
     if (!opaque && (takes_clicks || !isFaded(element))) return true;
   }
   if (!element.matches('input:is([type=checkbox], [type=radio], [type=file])')) return false;
   return labelsOf(element).some((label) => isVisible(label, opaque));
+}
+
+/** A text field that neither the eye nor the tab key finds: a trap for robots, or a widget's own store. */
+function isDecoy(element: Element): boolean {
+  if (element.getAttribute('tabindex') !== '-1' || kindOf(element) !== 'text') return false;
+  return isTransparent(element) || isPinched(element);
+}
+
+export function isReadOnly(element: Element): boolean {
+  return element.matches('input[readonly], textarea[readonly], [aria-readonly="true"]');
 }
 
 export function isEnabled(element: Element): boolean {

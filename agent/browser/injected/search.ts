@@ -2,10 +2,20 @@ import type { FrameMark, Kind, Match, Purpose, Search } from '../page-api.ts';
 import { eachControl } from './describe.ts';
 import { idOf, living } from './ids.ts';
 import { nameOf } from './names.ts';
-import { hasRole, isDropdown, isEnabled, isReachable, isVisible, isWidget, kindOf, roleOf } from './roles.ts';
+import {
+  hasRole,
+  isDropdown,
+  isEnabled,
+  isReachable,
+  isVisible,
+  isWidget,
+  kindOf,
+  labelsOf,
+  roleOf,
+} from './roles.ts';
 import { followPath, INTO, isSelector } from './selector.ts';
 import { isDrawn } from './sight.ts';
-import { fold, occurrences, showing } from './text-index.ts';
+import { fold, mentions, showing } from './text-index.ts';
 import { ancestry, isFrame, parentOf, selectAll, walk } from './tree.ts';
 
 const MAX_MATCHES = 10_000;
@@ -66,7 +76,7 @@ function searchText(query: string, asked: Search, add: (element: Element, tier: 
     // A label's colon, or its star for "required", is not part of what people call the field.
     const name = fold(text ?? '').trim();
     if (name === wanted || name.replace(/[\s:*]+$/, '') === wanted) add(element, 'whole');
-    else if (!asked.exact && !occurrences(name, wanted).next().done) add(element, 'partial');
+    else if (!asked.exact && mentions(name, wanted)) add(element, 'partial');
   };
 
   const literal = CSS.escape(query);
@@ -76,7 +86,8 @@ function searchText(query: string, asked: Search, add: (element: Element, tier: 
   for (const element of selectAll('[placeholder]')) compare(element, element.getAttribute('placeholder'));
   const named = asked.role ? '*' : '[aria-label], [aria-labelledby], [title], img[alt]';
   for (const element of selectAll(named))
-    if (!asked.role || hasRole(element, asked.role)) compare(element, nameOf(element));
+    if (!asked.role || hasRole(element, asked.role))
+      compare(fieldOf(element, asked) ?? element, nameOf(element));
   for (const { element, whole } of showing(wanted)) {
     if ((whole || !asked.exact) && isVisible(element, asked.opaque))
       add(ownerOfText(element, asked), whole ? 'whole' : 'partial');
@@ -87,22 +98,41 @@ function searchText(query: string, asked: Search, add: (element: Element, tier: 
 function ownerOfText(element: Element, asked: Search): Element {
   for (const each of ancestry(element)) {
     if (asked.role ? hasRole(each, asked.role) : isWidget(each)) return each;
-    if (each instanceof HTMLLabelElement && each.control && counts(each.control, asked)) return each.control;
+    const field = fieldOf(each, asked);
+    if (field) return field;
   }
   return element;
+}
+
+/** The field that a label is for. */
+function fieldOf(label: Element, asked: Search): Element | undefined {
+  const field = label instanceof HTMLLabelElement && label.control;
+  if (!field) return undefined;
+  return counts(field, asked) ? field : standIn(field, asked);
+}
+
+/** A library that dresses up a dropdown or a text area hides it, and draws its own right after it. */
+function standIn(hidden: Element, asked: Search): Element | undefined {
+  const drawn = hidden.matches('select, textarea') && onlyFieldIn(hidden.nextElementSibling, asked);
+  return drawn && labelsOf(drawn).length === 0 && !drawn.hasAttribute('name') ? drawn : undefined;
 }
 
 /** For a field action, a label means its field, and a wrapper the one field in it. */
 function meantBy(element: Element, asked: Search): Element {
   const { purpose } = asked;
-  if (!purpose || purpose === 'press' || suits(element, purpose)) return element;
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (!purpose || purpose === 'press') return element;
+  if (suits(element, purpose)) return (!counts(element, asked) && standIn(element, asked)) || element;
+  if (element instanceof HTMLLabelElement && element.control) return meantBy(element.control, asked);
+  return onlyFieldIn(element, asked) ?? element;
+}
+
+function onlyFieldIn(wrapper: Element | null, asked: Search): Element | undefined {
   const inside: Element[] = [];
-  walk(element, (each) => {
-    if (suits(each, purpose) && counts(each, asked)) inside.push(each);
+  walk(wrapper, (each) => {
+    if (suits(each, asked.purpose) && counts(each, asked)) inside.push(each);
     return inside.length < 2;
   });
-  return (inside.length === 1 && inside[0]) || element;
+  return inside.length === 1 ? inside[0] : undefined;
 }
 
 function counts(element: Element, { purpose, role, opaque }: Search): boolean {

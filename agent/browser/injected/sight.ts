@@ -1,3 +1,4 @@
+import { imageOf, shapeBounds } from './shapes.ts';
 import { ancestry, childrenOf, parentOf, whileUnchanged } from './tree.ts';
 
 /** Further out than this, an element was put there to hide it. */
@@ -5,7 +6,7 @@ const BANISHED_PX = -500;
 
 /** Whether it, or anything in it, can be drawn. */
 export function isLaidOut(element: Element): boolean {
-  if (element.checkVisibility()) return true;
+  if ((imageOf(element) ?? element).checkVisibility()) return true;
   if (getComputedStyle(element).display !== 'contents') return false;
   const parent = parentOf(element);
   return parent !== undefined && isLaidOut(parent);
@@ -31,6 +32,14 @@ export function isFaded(element: Element): boolean {
   return isTransparent(element) && isInViewport(element.getBoundingClientRect());
 }
 
+/** Inside a box of one pixel, which is how a thing is kept for screen readers alone. */
+export function isPinched(element: Element): boolean {
+  return ancestry(element).some(
+    (each) =>
+      each.clientWidth === 1 && each.clientHeight === 1 && getComputedStyle(each).overflow !== 'visible',
+  );
+}
+
 export function isInViewport({ left, top, right, bottom }: DOMRect): boolean {
   return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
 }
@@ -42,7 +51,8 @@ export function areasOf(node: Node): DOMRect[] {
     range.selectNodeContents(node);
     return [...range.getClientRects()].filter(hasSize);
   }
-  const own = [...node.getClientRects()].filter(hasSize);
+  const shape = shapeBounds(node);
+  const own = (shape ? [shape] : [...node.getClientRects()]).filter(hasSize);
   if (own.length > 0 || !isLaidOut(node) || isCollapsed(node, getComputedStyle(node))) return own;
   return childrenOf(node).flatMap(areasOf);
 }

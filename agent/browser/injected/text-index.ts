@@ -24,12 +24,24 @@ export function fold(text: string): string {
 const WORDY = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\d]/u;
 
 /** Where `part` begins a word of `text`. "Saved" is not in "Unsaved", nor "Item 1" in "Item 12". */
-export function* occurrences(text: string, part: string): Generator<number> {
+function* occurrences(text: string, part: string): Generator<number> {
   for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) {
     const mid_word = WORDY.test(part.charAt(0)) && WORDY.test(text.charAt(at - 1));
     const mid_number = /\d$/.test(part) && /\d/.test(text.charAt(at + part.length));
     if (!mid_word && !mid_number) yield at;
   }
+}
+
+const NEGATION = /(?:\b(?:no|not|never|cannot)|n't)(?: be| been| yet)* $/;
+const NEGATION_CHARS = 20;
+
+/** Whether `part` is in `text`, and not denied there. "Saved" is not in "Could not be saved". */
+export function mentions(text: string, part: string): boolean {
+  return occurrences(text, part).some((at) => !isDenied(text, 0, at));
+}
+
+function isDenied(text: string, from: number, at: number): boolean {
+  return NEGATION.test(text.slice(Math.max(from, at - NEGATION_CHARS), at));
 }
 
 /** All of the document's visible text as one string, so that a search costs one pass however deep it is. */
@@ -71,7 +83,7 @@ export function* showing(wanted: string): Generator<{ element: Element; whole: b
     while ((owners[owner + 1]?.start ?? Infinity) <= start) owner++;
     let span = owners[owner]?.span;
     while (span && span.end < start + wanted.length) span = span.parent;
-    if (!span) continue;
+    if (!span || isDenied(text, span.start, start)) continue;
     const whole =
       span.end - span.start <= wanted.length + 2 && text.slice(span.start, span.end).trim() === wanted;
     yield { element: span.element, whole };
