@@ -1,4 +1,6 @@
 import { BOOT_VARIABLE, BOX_USER, LISTEN_VARIABLE } from '../shared/boot.ts';
+import { waylandPathsOf } from '../shared/screen-layout.ts';
+import { readBoot } from './boot.ts';
 
 /** The environment of every program that the agent starts for a screen: the desktop's, and users' commands. */
 export function environmentOf(screen: number): NodeJS.ProcessEnv {
@@ -11,5 +13,11 @@ export function environmentOf(screen: number): NodeJS.ProcessEnv {
     USER: BOX_USER.name,
     LOGNAME: BOX_USER.name,
     DISPLAY: `:${screen}`,
+    ...(readBoot().server === 'wayland' && waylandVariables(screen)),
   };
+}
+
+function waylandVariables(screen: number): NodeJS.ProcessEnv {
+  const { folder, display, ipc } = waylandPathsOf(screen);
+  return { XDG_SESSION_TYPE: 'wayland', XDG_RUNTIME_DIR: folder, WAYLAND_DISPLAY: display, SWAYSOCK: ipc };
 }

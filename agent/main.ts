@@ -1,15 +1,8 @@
 import { existsSync } from 'node:fs';
-import {
-  BOOT_VARIABLE,
-  BOX_PATHS,
-  Boot,
-  ENDING_CODES,
-  type Ending,
-  LISTEN_VARIABLE,
-} from '../shared/boot.ts';
+import { BOX_PATHS, ENDING_CODES, type Ending, LISTEN_VARIABLE } from '../shared/boot.ts';
 import { HolmError } from '../shared/errors.ts';
 import { log } from '../shared/log.ts';
-import { parse } from '../shared/parse.ts';
+import { readBoot } from './boot.ts';
 import { Dispatcher } from './dispatch.ts';
 import { Journal } from './journal/journal.ts';
 import { Lifetime, TICK_MS } from './lifetime.ts';
@@ -22,7 +15,7 @@ const ENDING_MESSAGES: Record<Ending, string> = {
 };
 const EXIT_TERMINATED = 143;
 
-const boot = parse(Boot, JSON.parse(process.env[BOOT_VARIABLE] ?? '{}'), BOOT_VARIABLE);
+const boot = readBoot();
 
 const screens = Array.from({ length: boot.screens }, (_, number) => new Screen(number, boot));
 const lifetime = new Lifetime(boot, BOX_PATHS, Date.now);

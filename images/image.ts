@@ -2,16 +2,17 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { BOX_USER } from '../shared/boot.ts';
 import { defaultFeatures } from '../shared/features.ts';
-import { type Feature, PackageName } from '../shared/ops/spec.ts';
+import { type DisplayServer, type Feature, PackageName } from '../shared/ops/spec.ts';
 import { parse } from '../shared/parse.ts';
 import { INIT_PATH } from './init.ts';
-import { CORE_PACKAGES, FEATURE_PACKAGES } from './packages.ts';
+import { CORE_PACKAGES, FEATURE_PACKAGES, WAYLAND_PACKAGES } from './packages.ts';
 
 export const DEBIAN_SUITE = 'trixie';
 export const DEFAULT_BASE = `debian:${DEBIAN_SUITE}-slim`;
 
 /** What a spec decides about its image. Order and repeats make no difference. */
 export interface ImageChoice {
+  server?: DisplayServer;
   features: Feature[];
   packages: string[];
 }
@@ -58,12 +59,16 @@ export function describeSystem(choice: ImageChoice): System {
   const groups = [
     CORE_PACKAGES,
     needs(choice.features.filter((feature) => usual.includes(feature))),
-    needs(choice.features),
+    [...needs(choice.features), ...(choice.server === 'wayland' ? waylandNeeds(choice.features) : [])],
     asked,
   ].map((group, index, all) =>
     [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort(),
   );
   return { packages: groups.filter((group) => group.length > 0), setup: SETUP };
+}
+
+function waylandNeeds(features: Feature[]): string[] {
+  return [...WAYLAND_PACKAGES.core, ...features.flatMap((feature) => WAYLAND_PACKAGES[feature] ?? [])];
 }
 
 /** Names a build by all that goes into it. */

@@ -28,3 +28,9 @@ export const FEATURE_PACKAGES: Record<Feature, string[]> = {
   wide_fonts: ['fonts-noto-cjk', 'fonts-noto-color-emoji', 'fonts-noto-core'],
   x11_apps: ['xwayland'],
 };
+
+/** What a Wayland box adds. It keeps the X11 programs too, so that both kinds share their large layers. */
+export const WAYLAND_PACKAGES: { core: string[] } & Partial<Record<Feature, string[]>> = {
+  core: ['sway', 'swaybg', 'wayvnc'],
+  dock: ['librsvg2-common', 'waybar'],
+};

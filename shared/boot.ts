@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DisplayServer } from './ops/spec.ts';
 
 // What a runtime, the image and the agent agree on.
 
@@ -14,6 +15,7 @@ export const Boot = z.object({
   id: z.string(),
   /** The Ed25519 key that link tokens are checked with: 32 bytes, in base64url. */
   public_key: z.string(),
+  server: DisplayServer.default('x11'),
   width: z.int(),
   height: z.int(),
   screens: z.int(),

@@ -18,3 +18,14 @@ export const FIRST_DEBUGGING_PORT = 9222;
 export function profileOf(screen: number | string): string {
   return `${BOX_PATHS.browser_data}/screen-${screen}`;
 }
+
+/** Where a screen is served to viewers, on either display server. */
+export function vncSocketOf(screen: number): string {
+  return `${BOX_PATHS.run}/vnc-${screen}.sock`;
+}
+
+/** The sockets of a screen's compositor. It takes the first free name in its folder, so each has its own. */
+export function waylandPathsOf(screen: number): { folder: string; display: string; ipc: string } {
+  const folder = `${BOX_PATHS.run}/wayland-${screen}`;
+  return { folder, display: `${folder}/wayland-1`, ipc: `${folder}/sway.sock` };
+}

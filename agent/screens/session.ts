@@ -10,7 +10,7 @@ import type { Stage } from './stage.ts';
 /** A browser that says nothing for this long is busy or frozen, and the screen can be used without it. */
 const ANSWER_WITHIN_MS = 2000;
 
-/** A screen in working order: one run of its X server with one run of its browser. It is lost with either. */
+/** A screen in working order: one run of its display server with one run of its browser. It is lost with either. */
 export class Session {
   readonly desktop: Desktop;
   readonly #lost = new AbortController();

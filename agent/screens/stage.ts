@@ -1,22 +1,20 @@
-import { rmSync } from 'node:fs';
-import { BOX_PATHS, type Boot } from '../../shared/boot.ts';
+import type { Boot } from '../../shared/boot.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError, messageOf } from '../../shared/errors.ts';
 import { log } from '../../shared/log.ts';
-import { DESKTOP_PATHS } from '../../shared/screen-layout.ts';
 import { Undo } from '../../shared/undo.ts';
 import { Desktop } from '../desktop/desktop.ts';
 import type { Display } from '../desktop/display.ts';
-import { connectX11 } from '../desktop/x11/display.ts';
-import { paintBackground } from './background.ts';
 import { Program, type Role } from './program.ts';
 import { Restarts } from './restarts.ts';
+import type { Furnishing, ServerSetup } from './server-setup.ts';
+import { X11_SETUP } from './x11-setup.ts';
 
 // A server that an earlier agent started cannot say when it is up, so it is asked.
 const POLL_MS = 10;
 const REST = { still_ms: 60, within_ms: 500 };
 
-/** All of a screen but its browser: the X server, the window manager and the dock. It lasts as long as the server. */
+/** All of a screen but its browser: the display server, the dock and what goes with them. It lasts as long as the server. */
 export class Stage {
   /** Resolves when the server, or the connection to it, has gone. */
   readonly ended: Promise<void>;
@@ -37,24 +35,16 @@ export class Stage {
   /** Adopts whatever an earlier agent left running, and starts the rest. */
   static async open(screen: number, boot: Boot, deadline: Deadline): Promise<Stage> {
     await using undo = new Undo();
-    const server = Program.inherit({ name: 'Xvnc', screen }) ?? (await startServer(screen, boot));
+    const setup = X11_SETUP;
+    const role = { name: setup.name, screen };
+    const server = Program.inherit(role) ?? (await setup.start(role, boot));
     undo.add(() => server.kill('SIGKILL'));
-    const stage = new Stage(server, await server.until(connect(screen, deadline)));
+    const stage = new Stage(server, await server.until(connect(setup, screen, deadline)));
     undo.add(() => stage.close());
 
-    const window_manager = { name: 'openbox', screen };
-    const managing = stage.#keep(window_manager, [
-      'openbox',
-      '--sm-disable',
-      '--config-file',
-      DESKTOP_PATHS.window_manager_config,
-    ]);
-    await Promise.all([
-      Promise.race([stage.desktop.waitForWindowManager(deadline), managing]),
-      paintBackground(screen, deadline),
-    ]);
-    if (boot.features.includes('dock'))
-      void stage.#keep({ name: 'tint2', screen }, ['tint2', '-c', DESKTOP_PATHS.dock_config]).catch(() => {});
+    const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, argv);
+    await setup.furnish({ screen, boot, desktop: stage.desktop, keep }, deadline);
+    if (boot.features.includes('dock')) void keep(setup.dock[0], setup.dock).catch(() => {});
     undo.keep();
     return stage;
   }
@@ -99,27 +89,13 @@ export class Stage {
   }
 }
 
-async function connect(screen: number, deadline: Deadline): Promise<Display> {
+async function connect(setup: ServerSetup, screen: number, deadline: Deadline): Promise<Display> {
   for (;;) {
     try {
-      return await connectX11(screen, deadline);
+      return await setup.connect(screen, deadline);
     } catch (error) {
       deadline.obstacle = messageOf(error).replace(/\.$/, '');
       await deadline.pass(POLL_MS);
     }
   }
-}
-
-function startServer(screen: number, { width, height }: Boot): Promise<Program> {
-  for (const stale of [`/tmp/.X${screen}-lock`, `/tmp/.X11-unix/X${screen}`]) rmSync(stale, { force: true });
-  return Program.start({ name: 'Xvnc', screen }, [
-    'Xvnc',
-    `:${screen}`,
-    ...['-geometry', `${width}x${height}`, '-depth', '24', '-dpi', '96'],
-    // Viewers come through the agent, so the VNC server has no port and needs no password.
-    ...['-rfbport', '-1', '-rfbunixpath', `${BOX_PATHS.run}/vnc-${screen}.sock`, '-SecurityTypes', 'None'],
-    ...['-AcceptSetDesktopSize=0', '-AlwaysShared', '-nolisten', 'tcp', '-noreset'],
-    // No screen saver.
-    ...['-s', '0'],
-  ]);
 }

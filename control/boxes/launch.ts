@@ -31,7 +31,11 @@ export async function launch(
   // A caller that has gone away is noticed through the deadline, so a line that is lost is no failure.
   const progress = (line: string): void =>
     void Promise.resolve(output?.('stderr', Buffer.from(`${line}\n`))).catch(() => {});
-  const image = await runtime.ensureImage({ features: desktop.features, packages }, progress, deadline);
+  const image = await runtime.ensureImage(
+    { server: desktop.server, features: desktop.features, packages },
+    progress,
+    deadline,
+  );
   deadline.check();
 
   const id = `box_${randomBytes(16).toString('hex')}`;

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { HolmError } from '../../shared/errors.ts';
 import { defaultFeatures } from '../../shared/features.ts';
-import type { Feature, Spec } from '../../shared/ops/spec.ts';
+import type { DisplayServer, Feature, Spec } from '../../shared/ops/spec.ts';
 
 /** A spec's desktop, with every default filled in and its lists in canonical order. */
 export interface Desktop {
+  server: DisplayServer;
   width: number;
   height: number;
   screens: number;
@@ -13,12 +14,13 @@ export interface Desktop {
 }
 
 export function desktopOf({ desktop = {} }: Spec): Desktop {
-  const { width = 1280, height = 800, screens = 1, features, packages = [] } = desktop;
+  const { server = 'x11', width = 1280, height = 800, screens = 1, features, packages = [] } = desktop;
   return {
+    server,
     width,
     height,
     screens,
-    features: asSet(features ?? defaultFeatures(desktop.server)),
+    features: asSet(features ?? defaultFeatures(server)),
     packages: asSet(packages),
   };
 }

@@ -3,6 +3,9 @@ import { z } from 'zod';
 export const Feature = z.enum(['wide_fonts', 'audio', 'video', 'dock', 'x11_apps', 'accessibility']);
 export type Feature = z.output<typeof Feature>;
 
+export const DisplayServer = z.enum(['x11', 'wayland']);
+export type DisplayServer = z.output<typeof DisplayServer>;
+
 // Debian's own rule for a name. It leaves nothing for a shell or for apt's options to interpret.
 export const PackageName = z
   .string()
@@ -23,7 +26,7 @@ const App = z.strictObject({
 export const Spec = z.strictObject({
   desktop: z
     .strictObject({
-      server: z.enum(['x11', 'wayland']).optional(),
+      server: DisplayServer.optional(),
       width: side.optional(),
       height: side.optional(),
       screens: z.int().min(1).max(8).optional(),

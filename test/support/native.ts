@@ -17,6 +17,16 @@ export function nativeDesktop(desktop = {}) {
   };
 }
 
+/** The same toolkits under sway. */
+export function waylandDesktop(desktop = {}) {
+  return nativeDesktop({
+    server: 'wayland',
+    features: [...defaultFeatures('wayland'), 'audio'],
+    packages: [...TOOLKITS, 'qt6-wayland', 'mousepad', 'wl-clipboard'],
+    ...desktop,
+  });
+}
+
 /** Starts a program that outlives the call. */
 export function start(computer, argv, options) {
   return computer.exec(['sh', '-c', 'setsid "$@" >>/tmp/started.log 2>&1 &', 'sh', ...argv], options);
