@@ -1,6 +1,14 @@
 import { BOOT_VARIABLE, BOX_USER, LISTEN_VARIABLE } from '../shared/boot.ts';
 import { waylandPathsOf } from '../shared/screen-layout.ts';
 import { readBoot } from './boot.ts';
+import { sessionBusOf } from './screens/session-bus.ts';
+
+/** GTK always publishes its widgets. These ask the same of Chromium-based applications, Firefox and Qt. */
+const PUBLISH_WIDGETS = {
+  ACCESSIBILITY_ENABLED: '1',
+  GNOME_ACCESSIBILITY: '1',
+  QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1',
+};
 
 /** The environment of every program that the agent starts for a screen: the desktop's, and users' commands. */
 export function environmentOf(screen: number): NodeJS.ProcessEnv {
@@ -8,7 +16,9 @@ export function environmentOf(screen: number): NodeJS.ProcessEnv {
   return {
     PATH: '/usr/local/bin:/usr/bin:/bin',
     LANG: 'C.UTF-8',
+    ...PUBLISH_WIDGETS,
     ...inherited,
+    DBUS_SESSION_BUS_ADDRESS: sessionBusOf(screen),
     HOME: BOX_USER.home,
     USER: BOX_USER.name,
     LOGNAME: BOX_USER.name,

@@ -8,6 +8,7 @@ import type { Display } from '../desktop/display.ts';
 import { Program, type Role } from './program.ts';
 import { Restarts } from './restarts.ts';
 import type { Furnishing, ServerSetup } from './server-setup.ts';
+import { sessionBusCommand } from './session-bus.ts';
 import { X11_SETUP } from './x11-setup.ts';
 
 // A server that an earlier agent started cannot say when it is up, so it is asked.
@@ -41,6 +42,7 @@ export class Stage {
     undo.add(() => server.kill('SIGKILL'));
     const stage = new Stage(server, await server.until(connect(setup, screen, deadline)));
     undo.add(() => stage.close());
+    void stage.#keep({ name: 'D-Bus', screen }, sessionBusCommand(screen)).catch(() => {});
 
     const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, argv);
     await setup.furnish({ screen, boot, desktop: stage.desktop, keep }, deadline);

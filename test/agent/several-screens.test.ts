@@ -20,6 +20,16 @@ test('each screen has its own display, pointer and clipboard', async () => {
   }
 });
 
+test('each screen has its own session bus', async () => {
+  const argv =
+    'dbus-send --session --print-reply=literal --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetId';
+  const [first, second] = await Promise.all(
+    [0, 1].map((screen) => callAgent(box(), { op: 'exec', screen, input: { argv: argv.split(' ') } })),
+  );
+  for (const { stdout } of [first, second]) expect(stdout).toMatch(/[0-9a-f]{32}/);
+  expect(first.stdout).not.toBe(second.stdout);
+});
+
 test("a batch on one screen goes on through the loss of the other's browser", async () => {
   const hold = { type: 'exec', what: { argv: ['sh', '-c', 'until [ -e free ]; do sleep 0.05; done'] } };
   const running = box().batch([hold, { type: 'click' }]);
