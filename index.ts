@@ -16,15 +16,18 @@ export type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
 export type { Cookie, CookieSet, StateReport } from './shared/ops/login-shapes.ts';
 export type { Profile } from './shared/ops/logins.ts';
 export type { Changes, Download, Element, ElementResult, Role, Tab } from './shared/ops/page-shapes.ts';
+export type { Recording } from './shared/ops/recording.ts';
 export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
 export type { Window } from './shared/ops/window-shapes.ts';
 export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
 export type { Files } from './shared/sdk/files.ts';
-export type { ExecOptions } from './shared/sdk/open-box.ts';
+export type { ExecOptions, ShellOptions } from './shared/sdk/open-box.ts';
 export type { Page } from './shared/sdk/page.ts';
+export type { Recorder } from './shared/sdk/recorder.ts';
 export type { CallOptions, Screen } from './shared/sdk/screen.ts';
+export type { Terminal } from './shared/sdk/terminal.ts';
 export type { Windows } from './shared/sdk/windows.ts';
 
 export interface ServerOptions extends CallOptions {

@@ -12,6 +12,7 @@ import { relayHandlers } from './browser/relay.ts';
 import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
+import { recordingHandlers } from './recording/handlers.ts';
 import type { Screen } from './screens/screen.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
 import { windowHandlers } from './windows/handlers.ts';
@@ -40,6 +41,7 @@ export class Dispatcher {
       ...relayHandlers,
       ...loginHandlers,
       ...fileHandlers,
+      ...recordingHandlers((number) => this.#screen(number).recorder),
       ...upkeepHandlers(box),
       batch: (request, { screen: number, deadline }) => {
         const screen = this.#screen(number);
@@ -97,6 +99,13 @@ export class Dispatcher {
   async #perform({ name, input, screen, in_batch, signal, body, output }: Checked, begin?: () => void) {
     const op: Op = agentOps[name];
     const handle = this.#handlers[name] as AnyHandler;
+    if (op.feature && !this.box.boot.features.includes(op.feature)) {
+      const repair = 'It cannot be added later: open a box with it, or with the default features.';
+      throw new HolmError(
+        'unsupported',
+        `This needs the feature "${op.feature}", which this box lacks. ${repair}`,
+      );
+    }
     // The queue has a limit of its own, so a call's time starts with its turn.
     using _turn = op.effect === 'input' && !in_batch ? await screen.lock.acquire(signal) : undefined;
     if (op.effect === 'page' && !in_batch) await screen.lock.pass(signal);
@@ -114,7 +123,7 @@ export class Dispatcher {
       throw acts(op) ? HolmError.from(error).notRetryable() : error;
     } finally {
       if (op.effect === 'page') desktop?.expectDrawing();
-      if (name === 'exec') for (const each of this.box.screens) each.doubt();
+      if (name === 'exec' || name === 'shell') for (const each of this.box.screens) each.doubt();
     }
   }
 

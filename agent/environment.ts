@@ -1,6 +1,7 @@
 import { BOOT_VARIABLE, BOX_USER, LISTEN_VARIABLE } from '../shared/boot.ts';
 import { waylandPathsOf } from '../shared/screen-layout.ts';
 import { readBoot } from './boot.ts';
+import { soundSocketOf } from './recording/sound.ts';
 import { sessionBusOf } from './screens/session-bus.ts';
 
 /** GTK always publishes its widgets. These ask the same of Chromium-based applications, Firefox and Qt. */
@@ -22,6 +23,7 @@ export function environmentOf(screen: number): NodeJS.ProcessEnv {
     HOME: BOX_USER.home,
     USER: BOX_USER.name,
     LOGNAME: BOX_USER.name,
+    PULSE_SERVER: `unix:${soundSocketOf(screen)}`,
     DISPLAY: `:${screen}`,
     ...(readBoot().server === 'wayland' && waylandVariables(screen)),
   };

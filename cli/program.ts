@@ -12,18 +12,20 @@ import { addKeyboard } from './commands/keyboard.ts';
 import { addMouse } from './commands/mouse.ts';
 import { addNew } from './commands/new.ts';
 import { addProfile } from './commands/profile.ts';
+import { addRecord } from './commands/record.ts';
 import { addScreen } from './commands/screen.ts';
 import { addSetup } from './commands/setup.ts';
+import { addShell } from './commands/shell.ts';
 import { addWindow } from './commands/window.ts';
 import { EXIT_CODES } from './exit.ts';
 import type { Session } from './session.ts';
 
 const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
-  'The screen:': [addScreen, addMouse, addKeyboard],
+  'The screen:': [addScreen, addMouse, addKeyboard, addRecord],
   'The browser:': [addOpen, addBrowser, addCdp, addProfile],
   'Native applications:': [addWindow],
-  'Files and commands:': [addFile, addExec, addBatch],
+  'Files and commands:': [addFile, addExec, addShell, addBatch],
   'Set-up:': [addSetup],
 };
 

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { BOX_ARCHITECTURES, ptyAddonPath } from '../shared/boot.ts';
 import { errnoOf, HolmError } from '../shared/errors.ts';
 import { DESKTOP_FILES } from './desktop/files.ts';
 import { AGENT_PATH, INIT_PATH, INIT_SCRIPT } from './init.ts';
@@ -10,13 +11,15 @@ export interface OwnFile {
   /** Absolute, in the box. */
   path: string;
   text: string;
+  encoding?: 'utf8' | 'base64';
   mode?: number;
 }
 
 /** All that holm adds to a system: the agent, the init and the desktop's configuration. */
 export async function ownFiles(): Promise<OwnFile[]> {
   return [
-    { path: AGENT_PATH, text: await readAgent() },
+    await built(AGENT_PATH, 'utf8'),
+    ...(await Promise.all(BOX_ARCHITECTURES.map((name) => built(ptyAddonPath(name), 'base64')))),
     { path: INIT_PATH, text: INIT_SCRIPT, mode: 0o755 },
     ...DESKTOP_FILES,
   ];
@@ -24,21 +27,22 @@ export async function ownFiles(): Promise<OwnFile[]> {
 
 /** Writes files under `root` as the box will see them, readable by its user whatever the umask here. */
 export async function writeOwnFiles(root: string, files: OwnFile[]): Promise<void> {
-  for (const { path, text, mode = 0o644 } of files) {
+  for (const { path, text, encoding, mode = 0o644 } of files) {
     await mkdir(join(root, dirname(path)), { recursive: true });
-    await writeFile(join(root, path), text);
+    await writeFile(join(root, path), text, encoding);
     await chmod(join(root, path), mode);
     for (let rest = path; rest !== '/'; rest = dirname(rest)) await chmod(join(root, dirname(rest)), 0o755);
   }
 }
 
-async function readAgent(): Promise<string> {
-  const path = join(packageRoot(), 'dist', 'box', 'agent.cjs');
+/** A file that the build has left in dist/box. */
+async function built(path: string, encoding: 'utf8' | 'base64'): Promise<OwnFile> {
+  const source = join(packageRoot(), 'dist', 'box', basename(path));
   try {
-    return await readFile(path, 'utf8');
+    return { path, text: await readFile(source, encoding), encoding };
   } catch (error) {
     if (errnoOf(error) !== 'ENOENT') throw error;
-    const message = `The agent's bundle is missing from ${path}. Run "npm run build".`;
+    const message = `The agent's bundle is missing from ${source}. Run "npm run build".`;
     throw new HolmError('unavailable', message, { retryable: false });
   }
 }

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, rmSync } from 'node:fs';
+import { copyFileSync, readdirSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { BOX_ARCHITECTURES, ptyAddonPath } from '../shared/boot.ts';
 
 const common = {
   bundle: true,
@@ -44,6 +46,12 @@ const results = await Promise.all([
     packages: 'external',
   }),
 ]);
+
+for (const name of BOX_ARCHITECTURES)
+  copyFileSync(
+    `node_modules/node-pty/prebuilds/linux-${name}/pty.node`,
+    `dist/box/${basename(ptyAddonPath(name))}`,
+  );
 
 // Chunks are named by their contents, so those of earlier builds would pile up.
 const written = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Action, Out } from './ops/batch.ts';
 import { ELEMENT_OPS } from './ops/page-actions.ts';
 import type { ElementResult } from './ops/page-shapes.ts';
+import type { Recording } from './ops/recording.ts';
 import type { Output, Parsed, RelayedOpName } from './ops/table.ts';
 import type { Window } from './ops/window-shapes.ts';
 
@@ -39,6 +40,12 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       const { text, selection } = action;
       if (text !== undefined) return step('set_clipboard', { text, selection });
       return step('get_clipboard', { selection }, (saw) => ({ is: 'clipboard', saw }));
+    }
+    case 'record': {
+      const { what } = action;
+      const out = (saw: Recording): Out => ({ is: 'recording', saw });
+      if (what.do === 'start') return step('start_recording', { fps: what.fps }, out);
+      return step(what.do === 'stop' ? 'stop_recording' : 'recording_status', {}, out);
     }
     case 'windows':
       if (action.active) return step('active_window', {}, ({ active }) => oneWindow(active));

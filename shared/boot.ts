@@ -44,3 +44,11 @@ export const BOX_PATHS = {
   /** State that outlives a stop. */
   state: '/home/box/.local/state/holm',
 } as const;
+
+/** The processors that boxes run on, as Node names them. */
+export const BOX_ARCHITECTURES = ['x64', 'arm64'];
+
+/** The one part of the agent that cannot be inside its bundle. */
+export function ptyAddonPath(architecture: string): string {
+  return `${BOX_PATHS.install}/pty-${architecture}.node`;
+}

@@ -1,9 +1,11 @@
+import { spellDuration } from './deadline.ts';
 import type { Out } from './ops/batch.ts';
+import { printable } from './printable.ts';
 import { windowLine } from './spell-window.ts';
 
 // What the steps on native applications read, as lines for a person or a model.
 
-const KINDS = ['windows', 'window'] as const;
+const KINDS = ['recording', 'windows', 'window'] as const;
 
 export type NativeOut = Extract<Out, { is: (typeof KINDS)[number] }>;
 
@@ -13,6 +15,13 @@ export function isNative(out: Out): out is NativeOut {
 
 export function nativeLines(out: NativeOut): string[] {
   switch (out.is) {
+    case 'recording': {
+      const { recording, path, duration_ms, cut_short } = out.saw;
+      if (path === undefined) return ['Not recording.'];
+      const length = duration_ms === undefined ? '' : ` (${spellDuration(duration_ms)})`;
+      const early = cut_short ? ` It ended before it was stopped. ${cut_short}` : '';
+      return [printable(`${recording ? 'Recording' : 'Recorded'} to ${path} in the box${length}.${early}`)];
+    }
     case 'windows':
       return out.saw.length > 0 ? out.saw.map(windowLine) : ['No window is open.'];
     case 'window':

@@ -20,10 +20,7 @@ export const exec: Handler<'exec'> = async (input, { deadline, screen, body, out
   if (input.stdin !== undefined && body) {
     throw new HolmError('bad_request', 'Give the command either `stdin` or a body, not both.');
   }
-  const cwd = inBox(input.cwd ?? '~');
-  await access(`${cwd}/`, modes.X_OK).catch((error) => {
-    throw fileError(error, 'run a command in', cwd);
-  });
+  const cwd = await workingFolder(input.cwd);
 
   const pipes = await makePipes();
   using stdout = new OutputPipe(pipes.stdout.read);
@@ -40,7 +37,7 @@ export const exec: Handler<'exec'> = async (input, { deadline, screen, body, out
   const relay = (channel: 'stdout' | 'stderr', pipe: OutputPipe): Promise<void> =>
     pipe.relay(exited, (bytes) => (output ? output(channel, bytes) : collected[channel].add(bytes)));
   const limited = within(input.timeout_ms, exited).then((code) => {
-    if (code === undefined) killGroup(child);
+    if (code === undefined) signalGroup(child.pid, 'SIGKILL');
     return code;
   });
   try {
@@ -55,10 +52,18 @@ export const exec: Handler<'exec'> = async (input, { deadline, screen, body, out
       cut: collected.stdout.cut || collected.stderr.cut,
     };
   } catch (error) {
-    killGroup(child);
+    signalGroup(child.pid, 'SIGKILL');
     throw error;
   }
 };
+
+export async function workingFolder(given = '~'): Promise<string> {
+  const cwd = inBox(given);
+  await access(`${cwd}/`, modes.X_OK).catch((error) => {
+    throw fileError(error, 'run a command in', cwd);
+  });
+  return cwd;
+}
 
 /** Starts the command in a process group of its own, and closes our copies of its ends of the pipes. */
 async function start(
@@ -84,7 +89,7 @@ async function start(
   }
 }
 
-function startError(thrown: unknown, program: string): HolmError {
+export function startError(thrown: unknown, program: string): HolmError {
   const cannot = `Cannot run ${JSON.stringify(program.slice(0, 200))}`;
   switch (errnoOf(thrown)) {
     case 'ENOENT':
@@ -130,9 +135,9 @@ async function feed(
   }
 }
 
-function killGroup({ pid }: ChildProcess): void {
+export function signalGroup(pid: number | undefined, signal: NodeJS.Signals): void {
   try {
-    if (pid) process.kill(-pid, 'SIGKILL');
+    if (pid) process.kill(-pid, signal);
   } catch {
     // Nobody is left in it.
   }

@@ -11,12 +11,15 @@ const STRAGGLER_MS = 100;
 /** The most that a pipe can be made to hold. */
 const PIPE_BYTES = 1024 * 1024;
 
-/** One of a command's two outputs. */
+/** One of a command's two outputs, or its terminal. */
 export class OutputPipe implements Disposable {
   readonly #socket: Socket;
 
-  constructor(private readonly descriptor: number) {
-    this.#socket = new Socket({ fd: descriptor, readable: true, writable: false });
+  constructor(
+    private readonly descriptor: number,
+    socket = new Socket({ fd: descriptor, readable: true, writable: false }),
+  ) {
+    this.#socket = socket;
     // An error closes it, which ends `relay`.
     this.#socket.on('error', () => {});
   }
@@ -54,7 +57,8 @@ export class OutputPipe implements Disposable {
     const piped = Buffer.allocUnsafe(PIPE_BYTES);
     let length = 0;
     try {
-      length = readSync(this.descriptor, piped);
+      // A terminal gives a few kilobytes at a time.
+      for (let got = 1; got > 0; length += got) got = readSync(this.descriptor, piped.subarray(length));
     } catch {
       // The pipe is empty.
     }

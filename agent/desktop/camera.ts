@@ -51,6 +51,14 @@ export class Camera {
     });
   }
 
+  /** The whole screen as it is now, with the pointer. While nothing changes, it is the same object. */
+  film(deadline: Deadline): Promise<Uint8Array> {
+    return this.#withMirror(deadline, async () => {
+      const pointer = await this.#display.pointer.image();
+      return (await this.#encode(whole(this.#display.size), 100, pointer)).png;
+    });
+  }
+
   /** Whether an area shows more than one flat colour. */
   showsAnything(area: Rect, deadline: Deadline): Promise<boolean> {
     return this.#withMirror(deadline, async () => {

@@ -1,5 +1,6 @@
 import type { fileOps } from '../../shared/ops/files.ts';
 import { exec } from '../commands/exec.ts';
+import { shell } from '../commands/shell.ts';
 import type { Handlers } from '../handler.ts';
 import { glob } from './glob.ts';
 import { grep } from './grep.ts';
@@ -14,4 +15,5 @@ export const fileHandlers: Handlers<keyof typeof fileOps> = {
   grep,
   glob,
   exec,
+  shell,
 };

@@ -1,11 +1,12 @@
 import type { Boot } from '../../shared/boot.ts';
-import { Deadline } from '../../shared/deadline.ts';
+import { Deadline, within } from '../../shared/deadline.ts';
 import { HolmError, messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { log } from '../../shared/log.ts';
 import { Browser } from '../browser/browser.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import { Lock } from '../lock.ts';
+import { Recorder } from '../recording/recorder.ts';
 import { dropSandboxIfRefused, findBrowser, startBrowser } from './browser-program.ts';
 import type { Program } from './program.ts';
 import { Restarts } from './restarts.ts';
@@ -21,6 +22,7 @@ const LAST_EXIT_WITHIN_MS = 8000;
 /** Keeps one screen running, and hands calls its current session. */
 export class Screen {
   readonly lock: Lock;
+  readonly recorder: Recorder;
   readonly #restarts = new Restarts();
   readonly #closing = new AbortController();
   /** The session that works or is on its way. Absent when there is none, until a call asks for one. */
@@ -36,6 +38,7 @@ export class Screen {
     private readonly boot: Boot,
   ) {
     this.lock = new Lock(`screen ${number}`, LIMITS.screen_queue_ms);
+    this.recorder = new Recorder(number, boot.features.includes('audio'));
   }
 
   /** Brings the screen up, unless that is under way. */
@@ -82,13 +85,16 @@ export class Screen {
     return this.#stage?.alive ? this.#stage.desktop : undefined;
   }
 
-  /** Ends the browser cleanly, and starts nothing more. The rest ends with the box. */
+  /** Ends the browser and a recording cleanly, and starts nothing more. The rest ends with the box. */
   async close(cause: HolmError): Promise<void> {
     this.#closing.abort(cause);
     const program = this.#program ?? findBrowser(this.number);
     if (this.#browser) this.#browser.quit();
     else void program?.kill('SIGTERM');
-    await program?.endWithin(LAST_EXIT_WITHIN_MS);
+    await Promise.all([
+      program?.endWithin(LAST_EXIT_WITHIN_MS),
+      within(LAST_EXIT_WITHIN_MS, this.recorder.close()),
+    ]);
   }
 
   #recover({ lost }: Session): void {

@@ -5,6 +5,7 @@ import { log } from '../../shared/log.ts';
 import { Undo } from '../../shared/undo.ts';
 import { Desktop } from '../desktop/desktop.ts';
 import type { Display } from '../desktop/display.ts';
+import { soundServerCommand } from '../recording/sound.ts';
 import { Program, type Role } from './program.ts';
 import { Restarts } from './restarts.ts';
 import type { Furnishing, ServerSetup } from './server-setup.ts';
@@ -47,6 +48,7 @@ export class Stage {
     const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, argv);
     await setup.furnish({ screen, boot, desktop: stage.desktop, keep }, deadline);
     if (boot.features.includes('dock')) void keep(setup.dock[0], setup.dock).catch(() => {});
+    if (boot.features.includes('audio')) void keep('PulseAudio', soundServerCommand(screen)).catch(() => {});
     undo.keep();
     return stage;
   }

@@ -23,8 +23,7 @@ export function openNow(windows: TopLevel[]): string {
 }
 
 export function windowIn(windows: TopLevel[], id: string): TopLevel {
-  // Other tools write the same number in decimal, or with leading zeros.
-  const window = windows.find((each) => each.id === id || Number(each.id) === Number(id));
+  const window = windows.find((each) => each.id === id);
   if (window) return window;
   throw new HolmError(
     'not_found',

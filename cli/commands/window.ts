@@ -25,12 +25,12 @@ export function addWindow(program: HolmCommand): void {
     .add('window', "List and arrange windows.\nA window's id may stand before the verb or after it.")
     .takes('screen')
     .withVerbs()
-    .examples('holm window box_3f list', 'holm window box_3f 0x600003 move 100 80');
+    .examples('holm window box_3f list', 'holm window box_3f 600003-41 move 100 80');
   const onWindow = (name: string, description: string, rest = ''): HolmCommand =>
     group
       .add(name, description)
       .takesSubject('<window>', 'an id from "window list"')
-      .examples(`holm window box_3f 0x600003 ${name} ${rest}`.trim());
+      .examples(`holm window box_3f 600003-41 ${name} ${rest}`.trim());
 
   group
     .add('list', 'List the windows, the frontmost first.')

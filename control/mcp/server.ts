@@ -53,6 +53,7 @@ export function createServer(
     const contextFor = (box?: string, screen?: number): Context => ({
       call: (op, input, streams) => transport.invoke({ op, input, box, screen, signal, ...streams }),
       progress: (message) => progress.note(message),
+      screen,
       boundaries,
     });
     try {

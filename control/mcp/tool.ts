@@ -22,6 +22,7 @@ export interface Context {
     input: Input<Name>,
     streams?: Pick<RawCall, 'output'>,
   ): Promise<Output<Name>>;
+  screen?: number;
   progress(message: string): void;
   /** Whether a page's text goes between content boundaries. */
   boundaries: boolean;

@@ -48,7 +48,7 @@ export function route<Name extends PublicOpName, Query, Body>(declaration: Route
   return declaration;
 }
 
-/** A route for a screen whose path names none is for screen 0, or the one that `?screen=` gives. */
+/** A route for a screen, or for a command that may open windows, whose path names no screen is for screen 0, or the one that `?screen=` gives. */
 export function takesScreenInQuery({ op, url }: Route): boolean {
-  return publicOps[op].target === 'screen' && !url.startsWith(SCREEN);
+  return (publicOps[op].target === 'screen' || op === 'exec') && !url.startsWith(SCREEN);
 }

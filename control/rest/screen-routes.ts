@@ -33,6 +33,9 @@ export const screenRoutes = [
       return invoke({ ...rest, region: given ? { at: { x, y }, width, height } : undefined });
     },
   }),
+  route({ method: 'GET', url: `${SCREEN}/recording`, op: 'recording_status' }),
+  route({ method: 'POST', url: `${SCREEN}/recording`, op: 'start_recording', body: 'input' }),
+  route({ method: 'DELETE', url: `${SCREEN}/recording`, op: 'stop_recording' }),
   route({ method: 'GET', url: `${SCREEN}/cursor`, op: 'cursor' }),
   route({
     method: 'GET',

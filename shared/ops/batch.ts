@@ -6,6 +6,7 @@ import { atMost, op, whole } from './op.ts';
 import { ElementOp } from './page-actions.ts';
 import { pageReadingOps } from './page-reading.ts';
 import { Element, ElementResult, Tab } from './page-shapes.ts';
+import { Recording, RecordOp } from './recording.ts';
 import { Button, Frame, Point, screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
 import { Window, WindowId } from './window-shapes.ts';
@@ -41,6 +42,7 @@ export const Action = z.discriminatedUnion('type', [
   step('capture', { what: screenOps.screenshot.input.prefault({}) }),
   step('cursor', {}),
   step('clipboard', screenOps.set_clipboard.input.partial({ text: true }).shape),
+  step('record', { what: RecordOp }),
   step('windows', { active: z.boolean().default(false) }),
   step('await_window', { what: windowOps.wait_window.input }),
   step('on_window', { window: WindowId, what: WindowOp }),
@@ -77,6 +79,7 @@ export const Out = z.discriminatedUnion('is', [
   saw('frame', Frame),
   saw('at', Point),
   saw('clipboard', screenOps.get_clipboard.output),
+  saw('recording', Recording),
   saw('windows', z.array(Window)),
   saw('window', Window.nullable()),
   saw('outcome', ElementResult),

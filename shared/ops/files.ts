@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { TerminalSize } from '../terminal.ts';
 import { atMost, Bytes, DEFAULT_WITHIN_MS, op, whole } from './op.ts';
 
 const TRANSFER_WITHIN_MS = 6 * 3_600_000;
@@ -7,6 +8,11 @@ const word = z.string().refine((text) => !text.includes('\0'), 'must not hold a 
 const path = word.min(1).max(4096).describe('Absolute, or relative to the home folder.');
 const pattern = word.min(1).max(4096);
 const limit = atMost(200).default(200);
+
+const argv = z.array(word).min(1, 'must name a program').max(10_000);
+const place = { cwd: path.optional(), env: z.record(z.string().regex(/^[^=\0]+$/), word).optional() };
+
+const SHELL_WITHIN_MS = 7 * 24 * 3_600_000;
 
 export const fileOps = {
   read_file: op({
@@ -64,11 +70,10 @@ export const fileOps = {
     target: 'box',
     effect: 'change',
     input: z.strictObject({
-      argv: z.array(word).min(1, 'must name a program').max(10_000),
+      argv,
       timeout_ms: atMost(600_000).default(120_000),
       stdin: z.string().optional(),
-      cwd: path.optional(),
-      env: z.record(z.string().regex(/^[^=\0]+$/), word).optional(),
+      ...place,
     }),
     output: z.object({
       code: z.int().describe('128 plus the number of a signal that ended it; 124 after a timeout.'),
@@ -78,5 +83,19 @@ export const fileOps = {
       cut: z.boolean().describe('Collected output passed its limit, and the rest was dropped.'),
     }),
     within_ms: ({ timeout_ms }) => timeout_ms + DEFAULT_WITHIN_MS,
+  }),
+  shell: op({
+    summary:
+      "Run a program on a terminal. The call's body carries keys and sizes, and its output the display.",
+    target: 'box',
+    effect: 'change',
+    input: z.strictObject({
+      argv: argv.default(['bash']),
+      columns: TerminalSize.shape.columns.default(80),
+      rows: TerminalSize.shape.rows.default(24),
+      ...place,
+    }),
+    output: z.object({ code: z.int() }),
+    within_ms: () => SHELL_WITHIN_MS,
   }),
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Feature } from './spec.ts';
 
 /**
  * What an operation does to the world. The guards follow from it:
@@ -15,6 +16,8 @@ export interface Op<Input extends z.ZodType = z.ZodType, Output extends z.ZodTyp
   /** What a call must name. */
   target: 'server' | 'box' | 'screen';
   effect: Effect;
+  /** What the box must have been opened with. */
+  feature?: Feature;
   input: Input;
   output: Output;
   /** The time a call gets, where `DEFAULT_WITHIN_MS` does not suit it. */

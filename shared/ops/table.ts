@@ -6,6 +6,7 @@ import { fileOps } from './files.ts';
 import { loginOps } from './logins.ts';
 import { pageActionOps } from './page-actions.ts';
 import { pageReadingOps } from './page-reading.ts';
+import { recordingOps } from './recording.ts';
 import { screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
 import { upkeepOps } from './upkeep.ts';
@@ -15,6 +16,7 @@ import { windowOps } from './windows.ts';
 export const relayedOps = {
   ...screenOps,
   ...windowOps,
+  ...recordingOps,
   ...tabOps,
   ...pageReadingOps,
   ...pageActionOps,

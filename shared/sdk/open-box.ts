@@ -3,11 +3,19 @@ import type { Box } from '../ops/boxes.ts';
 import type { Output } from '../ops/table.ts';
 import { Files } from './files.ts';
 import { type CallOptions, type Options, Screen } from './screen.ts';
+import { Terminal } from './terminal.ts';
 
 export interface ExecOptions extends Options<'exec', 'argv' | 'stdin'> {
+  /** Where the windows that it opens appear. */
+  screen?: number;
   stdin?: string | AsyncIterable<Uint8Array>;
   /** Takes the output as it comes; the result's `stdout` and `stderr` are then empty. */
   output?: Sink;
+}
+
+export interface ShellOptions extends Options<'shell'>, Pick<ExecOptions, 'screen'> {
+  /** Takes what the terminal shows, escape sequences included. While its promise is pending, the program waits. */
+  output(bytes: Uint8Array): void | Promise<void>;
 }
 
 /** A box, over whichever transport. Its screen methods drive screen 0. */
@@ -29,10 +37,24 @@ export class OpenBox extends Screen {
   }
 
   /** Runs a program, with no shell. A non-zero `code` does not reject. */
-  exec(argv: string[], { signal, stdin, output, ...rest }: ExecOptions = {}): Promise<Output<'exec'>> {
+  exec(
+    argv: string[],
+    { signal, stdin, output, screen, ...rest }: ExecOptions = {},
+  ): Promise<Output<'exec'>> {
     const [text, body] = typeof stdin === 'string' ? [stdin] : [undefined, stdin];
     const input = { argv, stdin: text, ...rest };
-    return this.transport.invoke({ op: 'exec', box: this.id, input, body, output, signal });
+    return this.transport.invoke({ op: 'exec', box: this.id, screen, input, body, output, signal });
+  }
+
+  /** Starts bash, or `argv`, on a terminal. */
+  shell({ signal, screen, output, ...input }: ShellOptions): Terminal {
+    return new Terminal(this.transport, {
+      input,
+      box: this.id,
+      screen,
+      signal,
+      output: (_, bytes) => output(bytes),
+    });
   }
 
   info(options: CallOptions = {}): Promise<Box> {

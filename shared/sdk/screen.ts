@@ -5,6 +5,7 @@ import type { Input, OpName, Output } from '../ops/table.ts';
 import { Browser } from './browser.ts';
 import { Files } from './files.ts';
 import type { Caller } from './page.ts';
+import { Recorder } from './recorder.ts';
 import { Windows } from './windows.ts';
 
 export interface CallOptions {
@@ -23,6 +24,7 @@ type InputWith<Name extends OpName> = (Input<Name> extends Record<string, never>
 export class Screen {
   readonly browser: Browser;
   readonly windows: Windows;
+  readonly recorder: Recorder;
 
   constructor(
     protected readonly transport: Transport,
@@ -33,6 +35,7 @@ export class Screen {
     const caller: Caller = (op, input, { signal } = {}) =>
       transport.invoke({ op, input, box: id, screen: index, signal });
     this.browser = new Browser(caller, new Files(transport, id));
+    this.recorder = new Recorder(caller, new Files(transport, id));
     this.windows = new Windows(caller);
   }
 

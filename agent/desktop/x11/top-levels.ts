@@ -1,5 +1,6 @@
 import x11 from 'x11';
 import type { Deadline } from '../../../shared/deadline.ts';
+import type { Point } from '../../../shared/ops/screen.ts';
 import type { Arrange } from '../../../shared/ops/windows.ts';
 import type { TopLevel, TopLevels } from '../display.ts';
 import type { Picture } from '../picture.ts';
@@ -9,13 +10,13 @@ import type { X11Windows } from './windows.ts';
 const { PropertyChange, SubstructureNotify, SubstructureRedirect } = x11.eventMask;
 /** Says that a request comes from a tool, which a window manager obeys without question. */
 const PAGER = 2;
-/** A position is that of the contents, and not of the frame. */
-const STATIC_GRAVITY = 10;
+/** Whose corner a position means, and where among its hints a window says so. */
+const GRAVITY = { frame: 1, contents: 10, hint: 17 };
 const GIVEN = { place: 0x300, size: 0xc00 };
 const ICONIC = 3;
 const ICON_WORDS = 1024 * 1024;
 
-/** The applications' windows, by the conventions of EWMH. An id is a window's number in hex. */
+/** The applications' windows, by the conventions of EWMH. */
 export class X11TopLevels implements TopLevels {
   constructor(
     private readonly x: Connection,
@@ -66,16 +67,20 @@ export class X11TopLevels implements TopLevels {
     const both_ways = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
     this.#request(id, atoms._NET_WM_STATE, [0, atoms._NET_WM_STATE_FULLSCREEN, NONE, PAGER]);
     this.#request(id, atoms._NET_WM_STATE, [Number(to.how === 'maximise'), ...both_ways, PAGER]);
-    const flags = STATIC_GRAVITY | (PAGER << 12);
-    if (to.how === 'at')
-      this.#request(id, atoms._NET_MOVERESIZE_WINDOW, [flags | GIVEN.place, to.to.x >>> 0, to.to.y >>> 0]);
     if (to.how === 'size')
-      this.#request(id, atoms._NET_MOVERESIZE_WINDOW, [flags | GIVEN.size, 0, 0, to.width, to.height]);
+      this.#request(id, atoms._NET_MOVERESIZE_WINDOW, [
+        GIVEN.size | (PAGER << 12),
+        0,
+        0,
+        to.width,
+        to.height,
+      ]);
+    if (to.how === 'at') await this.#move(id, to.to);
   }
 
   async icons({ id }: TopLevel): Promise<Picture[]> {
     const { x } = this;
-    const words = (await unlessGone(() => x.numbers(Number(id), x.atoms._NET_WM_ICON, ICON_WORDS))) ?? [];
+    const words = (await unlessGone(() => x.numbers(numberOf(id), x.atoms._NET_WM_ICON, ICON_WORDS))) ?? [];
     const icons: Picture[] = [];
     for (let at = 0; ; ) {
       const [width = 0, height = 0] = words.slice(at, at + 2);
@@ -87,12 +92,29 @@ export class X11TopLevels implements TopLevels {
   }
 
   consumed({ id }: TopLevel, deadline: Deadline): Promise<void> {
-    return this.windows.consumed(deadline, Number(id));
+    return this.windows.consumed(deadline, numberOf(id));
+  }
+
+  /** Openbox takes a gravity with the request, but later moves the window by the difference from its own. */
+  async #move(id: string, to: Point): Promise<void> {
+    const { x } = this;
+    // The frame's sides change when a window stops being maximised.
+    await this.windows.routed();
+    const read = (name: number): Promise<number[]> =>
+      unlessGone(() => x.numbers(numberOf(id), name)).then((numbers = []) => numbers);
+    const [hints, sides] = await Promise.all([
+      read(x.atoms.WM_NORMAL_HINTS),
+      read(x.atoms._NET_FRAME_EXTENTS),
+    ]);
+    const is_static = hints[GRAVITY.hint] === GRAVITY.contents;
+    const [left = 0, , top = 0] = is_static ? [] : sides;
+    const flags = (is_static ? GRAVITY.contents : GRAVITY.frame) | GIVEN.place | (PAGER << 12);
+    this.#request(id, x.atoms._NET_MOVERESIZE_WINDOW, [flags, (to.x - left) >>> 0, (to.y - top) >>> 0]);
   }
 
   #request(id: string, type: number, data: number[]): void {
     const { client, root } = this.x;
-    client.SendClientMessage(root, Number(id), type, 32, data, SubstructureNotify | SubstructureRedirect);
+    client.SendClientMessage(root, numberOf(id), type, 32, data, SubstructureNotify | SubstructureRedirect);
   }
 
   /** Undefined for the dock and its like. */
@@ -122,18 +144,23 @@ export class X11TopLevels implements TopLevels {
       maximised: has(atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT),
     };
     return {
-      id: idOf(window),
+      id: idOf(window, pid),
       title: name.type === NONE ? old_name.data.toString('latin1') : name.data.toString(),
       classes: classes.data.toString('latin1').split('\0').filter(Boolean),
       area: { at: { x: place.destX, y: place.destY }, width: size.width, height: size.height },
       active: window === active,
       state: (['minimised', 'fullscreen', 'maximised'] as const).find((state) => marks[state]) ?? 'normal',
       pid,
-      owner: owner ? idOf(owner) : undefined,
+      owner: owner ? idOf(owner, pid) : undefined,
     };
   }
 }
 
-function idOf(window: number): string {
-  return `0x${window.toString(16)}`;
+/** X gives the numbers of a program that has ended to the next one. With the pid, an old id hits no new window. */
+function idOf(window: number, pid = 0): string {
+  return `${window.toString(16)}-${pid}`;
+}
+
+function numberOf(id: string): number {
+  return Number.parseInt(id, 16);
 }

@@ -5,6 +5,7 @@ import { Cpus, Feature, MAX_LIFETIME_SECS, Memory, ProfileName, Spec } from '../
 import type { Input } from '../../../shared/ops/table.ts';
 import { didYouMean } from '../../../shared/suggest.ts';
 import { capped, describeBox, describeRuntime, describeViewer, MAX_TEXT_CHARS } from '../describe.ts';
+import { statusOf } from '../status.ts';
 import { type Args, say, tool } from '../tool.ts';
 
 const desktop = Spec.shape.desktop.unwrap().shape;
@@ -73,17 +74,9 @@ export const boxTools = [
       const box = await context.call('launch', launchOf(args), {
         output: (_channel, bytes) => context.progress(Buffer.from(bytes).toString()),
       });
-      const { id: box_id, width, height, state } = box;
-      const untouched = {
-        taken_over: false,
-        watching: 0,
-        driving: 0,
-        recording: false,
-        recording_path: null,
-      };
       return {
         ...say(describeBox(box), describeViewer(box)),
-        structured: { box_id, screen: 0, width, height, state, ...untouched },
+        structured: statusOf(box),
       };
     },
   }),

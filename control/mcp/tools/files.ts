@@ -91,7 +91,7 @@ export const fileTools = [
     description:
       'Run a program in the box, without root, and get its exit code and output. There is no shell: ' +
       'for pipes or variables use ["sh", "-c", "..."].',
-    target: 'box',
+    target: 'screen',
     hint: 'destructive',
     input: { command: argv.describe('The program, then each argument.'), ...RUN_OPTIONS },
     async run(context, { command, ...options }) {

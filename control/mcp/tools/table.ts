@@ -6,6 +6,7 @@ import { inputSteps, inputTools } from './input.ts';
 import { loginTools } from './logins.ts';
 import { pageActionTools } from './page-actions.ts';
 import { pageReadingTools } from './page-reading.ts';
+import { recordTool } from './record.ts';
 import { screenTools } from './screen.ts';
 import { tabTools } from './tabs.ts';
 import { windowSteps, windowTools } from './windows.ts';
@@ -13,6 +14,7 @@ import { windowSteps, windowTools } from './windows.ts';
 const single = [
   ...boxTools,
   ...screenTools,
+  recordTool,
   ...inputTools,
   ...windowTools,
   ...tabTools,

@@ -180,7 +180,7 @@ test('window steps run in a batch', async () => {
 test('from the command line', async () => {
   const { id } = await open('Line\nbreak');
   expect(await holm('window', 'wait', 'swatch', '--within', 5)).toMatch(
-    /^0x\w+ Swatch 400x300 at .* \[active] "Line\\nbreak"\n$/,
+    /^\S+ Swatch.py 400x300 at .* \[active] "Line\\nbreak"\n$/,
   );
   expect(await holm('window', id, 'move', -20, 80)).toContain(' at -20,80 ');
   expect(await holm('window', 'size', id, 420, 310)).toContain(' 420x310 ');
@@ -229,7 +229,7 @@ test('over MCP', async () => {
     images: [],
   });
   const moved = await tool('window', { op: 'arrange', window, how: 'move', x: 70, y: 90 });
-  expect(moved.text).toMatch(/^0x\w+ Swatch 400x300 at 70,90.*window opened: .*"Model"/s);
+  expect(moved.text).toMatch(/^\S+ Swatch.py 400x300 at 70,90.*window opened: .*"Model"/s);
   expect((await tool('screenshot', { window })).images.map(sizeOfPng)).toEqual([[400, 300]]);
   expect(await tool('window', { op: 'arrange', window, how: 'size' })).toMatchObject({ isError: true });
   const actions = [

@@ -20,6 +20,7 @@ const UNBOUND = {
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. A model has evaluate.',
+  shell: 'A terminal is for a person. A model has run_command.',
   window_icon: 'It is for drawing a list of windows. A model sees the screen.',
   export_state: 'A login must not pass through the model, which has save_state.',
   import_state: 'As export_state.',

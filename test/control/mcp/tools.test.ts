@@ -182,7 +182,7 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
 
   test('every tool was called above, and nothing but protocol arrived', async () => {
     const { tools } = await mcp.client.listTools();
-    const tested_elsewhere = [...PAGE_TOOLS, 'save_state', 'load_state', 'cookies', 'window'];
+    const tested_elsewhere = [...PAGE_TOOLS, 'save_state', 'load_state', 'cookies', 'window', 'record'];
     expect(
       tools
         .map(({ name }) => name)

@@ -220,7 +220,8 @@ test('every operation has a route, or is a step of a batch', () => {
   const unnamed = ['export_state', 'import_state'];
   const reachable = [...unnamed, ...ROUTES.map(({ op }) => op), ...steps, ...Object.values(ELEMENT_OPS)];
   // Groups and raw DevTools commands are for programs. Over HTTP they have the DevTools address.
-  const library_only = ['create_group', 'close_group', 'cdp_call'];
+  // A terminal streams both ways, which only the link does.
+  const library_only = ['create_group', 'close_group', 'cdp_call', 'shell'];
   expect(Object.keys(publicOps).filter((op) => !reachable.includes(op))).toEqual(library_only);
 });
 

@@ -1,0 +1,102 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { BOX_PATHS } from '../../shared/boot.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { Size } from '../../shared/ops/screen.ts';
+import { environmentOf } from '../environment.ts';
+import { SPEAKERS } from './sound.ts';
+
+const MAX_FILE_BYTES = 2 * 1024 ** 3;
+
+export interface Film {
+  screen: number;
+  path: string;
+  size: Size;
+  fps: number;
+  sound: boolean;
+  started_at_ms: number;
+}
+
+/**
+ * An ffmpeg that makes an MP4 of PNGs. Each comes with its time, so the film keeps to the clock however late
+ * it is encoded. When its input ends it finishes the file, and it does so after the agent's death too.
+ */
+export class Encoder {
+  /** Resolves with what went wrong, if anything did. */
+  readonly ended: Promise<string | undefined>;
+  readonly pid: number | undefined;
+  readonly #input: NodeJS.WritableStream | null;
+
+  constructor(film: Film) {
+    const log_path = `${BOX_PATHS.run}/ffmpeg-${film.screen}.log`;
+    const log = openSync(log_path, 'w');
+    const child = spawn('ffmpeg', argumentsFor(film), {
+      env: environmentOf(film.screen),
+      stdio: ['pipe', 'ignore', log],
+      detached: true,
+    });
+    closeSync(log);
+    this.pid = child.pid;
+    this.#input = child.stdin;
+    this.ended = new Promise((resolve) => {
+      child.on('error', (error) => resolve(messageOf(error)));
+      child.on('exit', (code, signal) => {
+        if (code === 0) return resolve(undefined);
+        resolve(signal ? `ffmpeg was killed by ${signal}` : `ffmpeg failed: ${lastLineOf(log_path)}`);
+      });
+    });
+    // `ended` tells why it stopped reading.
+    child.stdin?.on('error', () => {}).write(streamHead(film.size));
+  }
+
+  /** Shows `png` from this time on. It resolves once ffmpeg has taken it. */
+  show(png: Uint8Array, from_ms: number): Promise<unknown> {
+    const head = Buffer.alloc(12);
+    head.writeUInt32LE(png.length);
+    head.writeBigUInt64LE(BigInt(Math.round(from_ms)), 4);
+    return new Promise((resolve) => this.#input?.write(Buffer.concat([head, png]), resolve));
+  }
+
+  finish(): Promise<string | undefined> {
+    this.#input?.end();
+    return this.ended;
+  }
+}
+
+/** IVF is the simplest container that gives each frame a time. This one counts in milliseconds. */
+function streamHead({ width, height }: Size): Buffer {
+  const head = Buffer.alloc(32);
+  head.write('DKIF');
+  head.writeUInt16LE(head.length, 6);
+  head.write('MPNG', 8);
+  head.writeUInt16LE(width, 12);
+  head.writeUInt16LE(height, 14);
+  head.writeUInt32LE(1000, 16);
+  head.writeUInt32LE(1, 20);
+  return head;
+}
+
+function argumentsFor({ path, fps, sound, started_at_ms }: Film): string[] {
+  // Browsers play H.264 only with even sides and halved colour, and take it for BT.709.
+  const picture = `pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,fps=${fps}`;
+  // Sound comes stamped with the time of day. Gaps, such as ffmpeg's own start, are filled with silence.
+  const track = `asetpts=PTS-${started_at_ms / 1000}/TB,aresample=async=1:first_pts=0`;
+  const unprobed = ['-probesize', '32', '-analyzeduration', '1', '-fpsprobesize', '0'];
+  return [
+    ...['-y', '-nostdin', '-loglevel', 'error', '-copyts'],
+    ...[...unprobed, '-threads', '1', '-f', 'ivf', '-i', 'pipe:'],
+    ...(sound ? [...unprobed, '-f', 'pulse', '-i', `${SPEAKERS}.monitor`] : []),
+    ...['-vf', picture, '-c:v', 'libx264', '-preset', 'superfast', '-tune', 'zerolatency', '-crf', '20'],
+    ...['-colorspace', 'bt709', '-color_primaries', 'bt709', '-color_trc', 'iec61966-2-1'],
+    ...(sound ? ['-af', track, '-c:a', 'aac', '-shortest'] : []),
+    ...['-fs', `${MAX_FILE_BYTES}`, '-movflags', '+faststart', path],
+  ];
+}
+
+function lastLineOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8').trim().split('\n').at(-1)?.slice(0, 300) ?? '';
+  } catch (error) {
+    return messageOf(error);
+  }
+}

@@ -1,0 +1,79 @@
+import { Deadline, within } from '../../shared/deadline.ts';
+import { messageOf } from '../../shared/errors.ts';
+import type { Camera } from '../desktop/camera.ts';
+import { Encoder, type Film } from './encoder.ts';
+
+const FRAME_WITHIN_MS = 60_000;
+/** A still screen is sent this often all the same, since ffmpeg writes a frame only when it has the next. */
+const REPEAT_MS = 500;
+
+export interface Outcome {
+  duration_ms: number;
+  /** Why it ended unasked. */
+  cut_short?: string;
+  /** Why there is no file that plays. */
+  fault?: string;
+}
+
+/** One recording, from its first frame to its finished file. */
+export class Take {
+  readonly encoder: Encoder;
+  readonly outcome: Promise<Outcome>;
+  readonly #start_ms = performance.now();
+  #stopping = false;
+  #wake = (): void => {};
+
+  constructor(
+    private readonly camera: Camera,
+    first: Uint8Array,
+    private readonly film: Omit<Film, 'started_at_ms'>,
+  ) {
+    this.encoder = new Encoder({ ...film, started_at_ms: Date.now() });
+    this.outcome = this.#run(first);
+  }
+
+  get elapsed_ms(): number {
+    return Math.round(performance.now() - this.#start_ms);
+  }
+
+  stop(): Promise<Outcome> {
+    this.#stopping = true;
+    this.#wake();
+    return this.outcome;
+  }
+
+  async #run(first: Uint8Array): Promise<Outcome> {
+    const { encoder } = this;
+    const step_ms = 1000 / this.film.fps;
+    let [png, shown_ms, is_last] = [first, 0, false];
+    let cut_short: string | undefined;
+    let is_full = false;
+    void encoder.ended.then(() => {
+      is_full = true;
+    });
+    await encoder.show(png, 0);
+    try {
+      while (!is_last && !is_full) {
+        if (!this.#stopping)
+          await within(
+            step_ms - (this.elapsed_ms % step_ms),
+            new Promise<void>((wake) => (this.#wake = wake)),
+          );
+        is_last = this.#stopping;
+        const at_ms = this.elapsed_ms;
+        using deadline = new Deadline(FRAME_WITHIN_MS, 'A frame');
+        const now = await this.camera.film(deadline);
+        if (now === png && at_ms - shown_ms < REPEAT_MS) continue;
+        [png, shown_ms] = [now, at_ms];
+        await encoder.show(png, at_ms);
+      }
+      if (is_full) cut_short = 'The file reached its size limit.';
+    } catch (error) {
+      cut_short = `The screen was lost: ${messageOf(error)}`;
+    }
+    const duration_ms = this.elapsed_ms;
+    // The last picture needs an end, or it would not be shown at all.
+    await encoder.show(png, Math.max(duration_ms, shown_ms + step_ms));
+    return { duration_ms, cut_short, fault: await encoder.finish() };
+  }
+}
