@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { openControl } from './control/embed.ts';
-import type { Call, Transport } from './shared/call.ts';
+import { type Call, type Transport, textTo } from './shared/call.ts';
 import { HolmError } from './shared/errors.ts';
+import type { App } from './shared/ops/app-shapes.ts';
 import type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+import type { Image } from './shared/ops/images.ts';
 import type { Profile } from './shared/ops/logins.ts';
 import type { OpName, Output } from './shared/ops/table.ts';
 import { HttpTransport } from './shared/sdk/http-transport.ts';
@@ -11,8 +13,10 @@ import type { CallOptions, Options } from './shared/sdk/screen.ts';
 
 export type { Channel, Sink } from './shared/call.ts';
 export { type ErrorCode, HolmError } from './shared/errors.ts';
+export type { App } from './shared/ops/app-shapes.ts';
 export type { Action, Out } from './shared/ops/batch.ts';
 export type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
+export type { Image } from './shared/ops/images.ts';
 export type { Cookie, CookieSet, StateReport } from './shared/ops/login-shapes.ts';
 export type { Profile } from './shared/ops/logins.ts';
 export type { Changes, Download, Element, ElementResult, Role, Tab } from './shared/ops/page-shapes.ts';
@@ -21,6 +25,7 @@ export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
 export type { Window } from './shared/ops/window-shapes.ts';
+export type { Apps } from './shared/sdk/apps.ts';
 export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
 export type { Files } from './shared/sdk/files.ts';
 export type { ExecOptions, ShellOptions } from './shared/sdk/open-box.ts';
@@ -44,6 +49,8 @@ export interface LaunchOptions extends ServerOptions, Options<'launch'> {
   idempotency_key?: string;
 }
 
+export type BuildOptions = ServerOptions & Options<'build_image'> & Pick<LaunchOptions, 'progress'>;
+
 /** A box to drive. Under `await using`, one that was launched is removed, and one that was attached stays. */
 export class Computer extends OpenBox implements AsyncDisposable {
   private constructor(
@@ -57,7 +64,7 @@ export class Computer extends OpenBox implements AsyncDisposable {
   /** Opens a box, and resolves once its browser is drawn. */
   static async launch(options: LaunchOptions = {}): Promise<Computer> {
     const { server, token, signal, progress = toStandardError, idempotency_key: key, ...input } = options;
-    const output = (_channel: string, bytes: Uint8Array): void => progress(Buffer.from(bytes).toString());
+    const output = textTo(progress);
     return Computer.#open({ server, token }, { op: 'launch', input, key, output, signal });
   }
 
@@ -72,6 +79,26 @@ export class Computer extends OpenBox implements AsyncDisposable {
 
   static async runtimes(options: ServerOptions = {}): Promise<RuntimeInfo[]> {
     return (await once(options, { op: 'list_runtimes', input: {} })).runtimes;
+  }
+
+  /** The apps that a spec can ask for by name. */
+  static async catalog(options: ServerOptions = {}): Promise<Record<string, App>> {
+    return (await once(options, { op: 'get_catalog', input: {} })).apps;
+  }
+
+  /** Builds the image for a spec, so that its first launch is quick. */
+  static buildImage(options: BuildOptions = {}): Promise<Output<'build_image'>> {
+    const { runtime, spec, progress = toStandardError } = options;
+    return once(options, { op: 'build_image', input: { runtime, spec }, output: textTo(progress) });
+  }
+
+  static async images(options: ServerOptions & { runtime?: string } = {}): Promise<Image[]> {
+    return (await once(options, { op: 'list_images', input: { runtime: options.runtime } })).images;
+  }
+
+  /** `image` is a reference, or a `spec_digest` for every image of that spec. */
+  static async removeImage(runtime: string, image: string, options: ServerOptions = {}): Promise<void> {
+    await once(options, { op: 'remove_image', input: { runtime, image } });
   }
 
   /** The names that `browser.saveState` has saved under. */

@@ -4,6 +4,7 @@ import { HolmError } from '../shared/errors.ts';
 import { acts, DEFAULT_WITHIN_MS, type Op } from '../shared/ops/op.ts';
 import { type AgentOpName, agentOps, isIn } from '../shared/ops/table.ts';
 import { parse } from '../shared/parse.ts';
+import { appHandlers } from './apps/handlers.ts';
 import { Batch, type Perform } from './batch/batch.ts';
 import type { Box } from './box.ts';
 import { browserHandlers } from './browser/handlers.ts';
@@ -37,6 +38,7 @@ export class Dispatcher {
     this.#handlers = {
       ...screenHandlers,
       ...windowHandlers,
+      ...appHandlers(box),
       ...browserHandlers,
       ...relayHandlers,
       ...loginHandlers,

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { BOX_PATHS, ENDING_CODES, type Ending, LISTEN_VARIABLE } from '../shared/boot.ts';
 import { HolmError } from '../shared/errors.ts';
 import { log } from '../shared/log.ts';
+import { furnish } from './apps/dock.ts';
 import { readBoot } from './boot.ts';
 import { Dispatcher } from './dispatch.ts';
 import { Journal } from './journal/journal.ts';
@@ -53,4 +54,5 @@ process.on('unhandledRejection', (error) => log('a failure went unhandled', erro
 listen(process.env[LISTEN_VARIABLE], boot, (call) => dispatcher.answer(call));
 setInterval(endIfDue, TICK_MS);
 endIfDue();
+furnish(boot.apps);
 for (const screen of screens) screen.start();

@@ -2,6 +2,7 @@ import { HolmError } from '../shared/errors.ts';
 import { PROTOCOL_VERSION } from '../shared/link/protocol.ts';
 import { agentOps } from '../shared/ops/table.ts';
 import type { upkeepOps } from '../shared/ops/upkeep.ts';
+import { furnish } from './apps/dock.ts';
 import type { Box } from './box.ts';
 import type { Handlers } from './handler.ts';
 import { sandboxIsOn } from './screens/browser-program.ts';
@@ -30,6 +31,11 @@ export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof
 
     async set_deadline({ expires_at_ms }) {
       lifetime.setDeadline(expires_at_ms);
+      return {};
+    },
+
+    async furnish() {
+      if (furnish(boot.apps)) await Promise.all(screens.map((screen) => screen.restartDock()));
       return {};
     },
 

@@ -71,8 +71,8 @@ export class HolmCommand extends Command {
     return this.helpOption('--help');
   }
 
-  /** After the box comes another program's command line. holm's own failures all exit with `failure_code`. */
-  withCommandLine(failure_code: number): this {
+  /** After the box comes another program's command line. Given a `failure_code`, holm's own failures all exit with it. */
+  withCommandLine(failure_code?: number): this {
     this.#grammar = 'command_line';
     this.#failure_code = failure_code;
     return this.passThroughOptions();
@@ -108,7 +108,7 @@ export class HolmCommand extends Command {
   }
 
   get isVerb(): boolean {
-    return this.parent instanceof HolmCommand && this.parent.#grammar === 'verbs';
+    return this.parent instanceof HolmCommand && ['verbs', 'command_line'].includes(this.parent.#grammar);
   }
 
   override error(message: string): never {
@@ -133,7 +133,8 @@ export class HolmCommand extends Command {
       this.error(`the box comes before the verb: ${early.path}`);
     }
     const { operands, unknown } = super.parseOptions(rest);
-    if (this.#grammar === 'command_line') return { operands: [box, ...operands], unknown };
+    if (this.#grammar === 'command_line' && !this.#verb(operands[0]))
+      return { operands: [box, ...operands], unknown };
     if (operands.length === 0) return { operands: this.#runs ? [box] : [], unknown };
     const late = this.#verb(operands[1]);
     if (late && !this.#verb(operands[0]) && late.#has_subject) operands.unshift(...operands.splice(1, 1));

@@ -1,6 +1,7 @@
 import type { Command, HelpConfiguration } from 'commander';
 import { VERSION } from '../shared/version.ts';
 import { HolmCommand } from './command.ts';
+import { addApp } from './commands/app.ts';
 import { addBatch } from './commands/batch.ts';
 import { addBoxes } from './commands/boxes.ts';
 import { addBrowser } from './commands/browser/group.ts';
@@ -8,6 +9,7 @@ import { addOpen } from './commands/browser/open.ts';
 import { addCdp } from './commands/cdp.ts';
 import { addExec } from './commands/exec.ts';
 import { addFile } from './commands/file.ts';
+import { addImage } from './commands/image.ts';
 import { addKeyboard } from './commands/keyboard.ts';
 import { addMouse } from './commands/mouse.ts';
 import { addNew } from './commands/new.ts';
@@ -24,9 +26,9 @@ const SECTIONS = {
   'Boxes:': [addNew, addBoxes],
   'The screen:': [addScreen, addMouse, addKeyboard, addRecord],
   'The browser:': [addOpen, addBrowser, addCdp, addProfile],
-  'Native applications:': [addWindow],
+  'Native applications:': [addApp, addWindow],
   'Files and commands:': [addFile, addExec, addShell, addBatch],
-  'Set-up:': [addSetup],
+  'Set-up:': [addImage, addSetup],
 };
 
 const EXIT_HELP = Object.entries(EXIT_CODES).map(([name, code]) => `${code} ${name}`);

@@ -88,7 +88,8 @@ export class Control implements Transport {
         handler(input, { fleet, forwarders, id, screen, origin, deadline, output });
       // A change runs to its end, clean-up included. A look can be left behind.
       if (!acts(declared)) return deadline.race(handle());
-      return id ? fleet.inTurn(id, handle) : handle();
+      // An install takes minutes, and a stop or a removal must not wait behind it.
+      return id && op !== 'install_apps' ? fleet.inTurn(id, handle) : handle();
     };
     try {
       const answered = answer();

@@ -1,7 +1,10 @@
+import { catalog } from '../images/apps.ts';
 import type { Sink } from '../shared/call.ts';
 import type { Deadline } from '../shared/deadline.ts';
 import type { ControlOpName, Output, Parsed } from '../shared/ops/table.ts';
 import type { Fleet } from './boxes/fleet.ts';
+import { buildImage, listImages, removeImage } from './boxes/images.ts';
+import { installApps } from './boxes/install.ts';
 import { launch } from './boxes/launch.ts';
 import { extend, getBox, listBoxes, pause, remove, resume, stop } from './boxes/lifecycle.ts';
 import { sweep, sweepStrays } from './boxes/sweep.ts';
@@ -39,6 +42,11 @@ export const handlers: Handlers = {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
     return { removed: boxes.length, boxes };
   },
+  get_catalog: async () => ({ apps: catalog() }),
+  install_apps: installApps,
+  build_image: buildImage,
+  list_images: listImages,
+  remove_image: removeImage,
   save_state: saveState,
   load_state: loadState,
   list_states: async (_, { fleet }) => ({ names: await fleet.store.states.list() }),

@@ -1,5 +1,6 @@
 import { BOX_PATHS, BOX_USER } from '../shared/boot.ts';
 import { HolmError } from '../shared/errors.ts';
+import { installCommands } from './apt.ts';
 import { BOX_COMMAND, BOX_ENVIRONMENT, type System } from './image.ts';
 
 /** The folder of a build's context that holds our own files. */
@@ -9,7 +10,7 @@ const IMAGE_REFERENCE = /^[a-z0-9][\w./:@-]{0,511}$/i;
 
 /** The steps that turn a base into a system. */
 export function systemSteps({ packages, setup }: System): string[] {
-  return ['USER root', ...packages.map(installStep), runStep(setup)];
+  return ['USER root', ...packages.map(installCommands).map(runStep), runStep(setup)];
 }
 
 /** The steps that turn a system into a box's image. The files come last, so that a new agent costs one step. */
@@ -35,17 +36,6 @@ function checkReference(image: string): void {
   if (IMAGE_REFERENCE.test(image)) return;
   const shown = JSON.stringify(image.slice(0, 100));
   throw new HolmError('bad_request', `${shown} is not an image's name. Give one such as "debian:trixie".`);
-}
-
-function installStep(packages: string[]): string {
-  return runStep([
-    'export DEBIAN_FRONTEND=noninteractive',
-    'apt-get update --error-on=any',
-    // Without Pattern-Only, apt reads an unknown name with a dot in it as a regular expression.
-    `apt-get install -y --no-install-recommends -o APT::Cmd::Pattern-Only=true -o Dpkg::Options::=--force-unsafe-io ${packages.join(' ')}`,
-    'apt-get clean',
-    'rm -rf /var/lib/apt/lists/*',
-  ]);
 }
 
 function runStep(commands: string[]): string {

@@ -2,8 +2,11 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { BOX_USER } from '../shared/boot.ts';
 import { defaultFeatures } from '../shared/features.ts';
-import { type DisplayServer, type Feature, PackageName } from '../shared/ops/spec.ts';
+import { type Apps, PackageName } from '../shared/ops/app-shapes.ts';
+import type { DisplayServer, Feature } from '../shared/ops/spec.ts';
 import { parse } from '../shared/parse.ts';
+import { appsIn } from './apps.ts';
+import { installAppCommand } from './apt.ts';
 import { INIT_PATH } from './init.ts';
 import { CORE_PACKAGES, FEATURE_PACKAGES, WAYLAND_PACKAGES } from './packages.ts';
 
@@ -15,6 +18,8 @@ export interface ImageChoice {
   server?: DisplayServer;
   features: Feature[];
   packages: string[];
+  /** As the spec gives them. */
+  apps?: Apps;
 }
 
 /** The part of an image that comes from Debian and takes minutes to build. Our own files go on top. */
@@ -52,8 +57,11 @@ const SETUP = [
 ];
 
 export function describeSystem(choice: ImageChoice): System {
+  const apps = appsIn(choice.apps ?? {}).map(([, app]) => app);
+  const from_debian = apps.flatMap(({ packages = [], source }) => (source ? [] : packages));
+  const from_elsewhere = apps.filter(({ source }) => source).map(installAppCommand);
   // Names reach a shell, so they are checked here whoever the caller is.
-  const asked = parse(z.array(PackageName), choice.packages, 'package list');
+  const asked = parse(z.array(PackageName), [...choice.packages, ...from_debian], 'package list');
   const usual = defaultFeatures();
   const needs = (features: Feature[]): string[] => features.flatMap((feature) => FEATURE_PACKAGES[feature]);
   const groups = [
@@ -64,7 +72,7 @@ export function describeSystem(choice: ImageChoice): System {
   ].map((group, index, all) =>
     [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort(),
   );
-  return { packages: groups.filter((group) => group.length > 0), setup: SETUP };
+  return { packages: groups.filter((group) => group.length > 0), setup: [...from_elsewhere, ...SETUP] };
 }
 
 function waylandNeeds(features: Feature[]): string[] {

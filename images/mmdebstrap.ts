@@ -1,3 +1,4 @@
+import { shellWord } from '../shared/shell-word.ts';
 import { DEBIAN_SUITE, type System } from './image.ts';
 
 // What Debian's slim images leave out too.
@@ -31,10 +32,6 @@ function systemArguments({ packages, setup }: System): string[] {
     '--aptopt=APT::Cmd::Pattern-Only "true"',
     // That step would empty the machine id.
     '--skip=cleanup/reproducible',
-    ...setup.map((command) => `--customize-hook=chroot "$1" sh -c ${quote(command)}`),
+    ...setup.map((command) => `--customize-hook=chroot "$1" sh -c ${shellWord(command)}`),
   ];
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -58,6 +58,10 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       if (what.do === 'focus') return step('focus_window', { window }, oneWindow);
       return step('close_window', { window }, ({ active }) => oneWindow(active));
     }
+    case 'launch':
+      return step('open_app', { app: action.app, args: action.args }, oneWindow);
+    case 'apps':
+      return step('list_apps', {}, ({ apps }) => ({ is: 'apps', saw: apps }));
     case 'open_url': {
       const { type: _, ...input } = action;
       return step('open_url', input, outcome);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Launcher } from './ops/app-shapes.ts';
 import { DisplayServer } from './ops/spec.ts';
 
 // What a runtime, the image and the agent agree on.
@@ -20,6 +21,8 @@ export const Boot = z.object({
   height: z.int(),
   screens: z.int(),
   features: z.array(z.string()),
+  /** Every app that the box has or could be given. */
+  apps: z.array(Launcher).default([]),
   /** The first deadline. One that `set_deadline` gave later outranks it, across stops too. */
   expires_at_ms: z.int(),
   idle_timeout_secs: z.int().optional(),

@@ -38,3 +38,8 @@ export interface Transport {
 export function streams(call: RawCall): boolean {
   return call.body !== undefined || call.output !== undefined;
 }
+
+/** Hands a call's output on as text, for progress that a person reads. */
+export function textTo(progress: (text: string) => void): Sink {
+  return (_channel, bytes) => progress(Buffer.from(bytes).toString());
+}

@@ -5,7 +5,7 @@ import { windowLine } from './spell-window.ts';
 
 // What the steps on native applications read, as lines for a person or a model.
 
-const KINDS = ['recording', 'windows', 'window'] as const;
+const KINDS = ['recording', 'windows', 'window', 'apps'] as const;
 
 export type NativeOut = Extract<Out, { is: (typeof KINDS)[number] }>;
 
@@ -24,6 +24,8 @@ export function nativeLines(out: NativeOut): string[] {
     }
     case 'windows':
       return out.saw.length > 0 ? out.saw.map(windowLine) : ['No window is open.'];
+    case 'apps':
+      return out.saw.length > 0 ? out.saw : ['This box has no apps.'];
     case 'window':
       return [out.saw ? windowLine(out.saw) : 'No window is active.'];
   }

@@ -7,6 +7,8 @@ export const DESKTOP_PATHS = {
   browser: '/usr/local/bin/chromium',
   window_manager_config: `${BOX_PATHS.install}/openbox/rc.xml`,
   dock_config: `${BOX_PATHS.install}/tint2rc`,
+  /** The agent keeps a desktop entry here for each of the box's apps, and the dock shows them. */
+  launchers: `${BOX_PATHS.run}/launchers`,
   /** Exists once Chromium's sandbox has proved unable to start in this box. */
   no_sandbox: `${BOX_PATHS.run}/no-sandbox`,
 } as const;

@@ -49,6 +49,9 @@ export class Batch {
     const reply: Reply = { results, stopped_at, frame: null, cursor: null, ...leftovers };
     const tabs = results.flatMap(({ out }) => (out?.is === 'outcome' && out.saw.tab) || []);
     if (tabs.length > 0) reply.tabs = tabs;
+    const launches = results.filter(({ index }) => request.actions[index]?.type === 'launch');
+    const windows = launches.flatMap(({ out }) => (out?.is === 'window' && out.saw) || []);
+    if (windows.length > 0) reply.windows = windows;
     try {
       await this.#takeWanted(request, reply);
     } catch (error) {

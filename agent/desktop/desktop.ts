@@ -65,6 +65,10 @@ export class Desktop {
     this.#settling.expectDrawing();
   }
 
+  onMotion(watcher: (area: Rect) => void): Disposable {
+    return this.#settling.onMotion(watcher);
+  }
+
   async focusedArea(): Promise<Rect | undefined> {
     return (await this.#active())?.area;
   }

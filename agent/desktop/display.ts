@@ -82,6 +82,8 @@ export interface TopLevel extends Pick<Window, 'id' | 'title' | 'active' | 'stat
   pid?: number;
   /** The window whose dialog it is. */
   owner?: string;
+  /** It is shown while its application starts. */
+  splash?: boolean;
 }
 
 /** The window manager's side of windows. Requests resolve when they are sent, and may come to nothing. */

@@ -95,6 +95,12 @@ export class Settling {
     });
   }
 
+  /** Reports each area that is drawn in, but for a caret's blink. */
+  onMotion(watcher: (area: Rect) => void): Disposable {
+    this.#watchers.add(watcher);
+    return { [Symbol.dispose]: () => void this.#watchers.delete(watcher) };
+  }
+
   /** Waits until nothing has moved for `still_ms`, and returns how long that took. */
   async waitStill(still_ms: number, within_ms: number, deadline: Deadline): Promise<number> {
     const start_ms = performance.now();

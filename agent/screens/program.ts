@@ -1,6 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, mkdirSync, openSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+} from 'node:fs';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -15,6 +24,7 @@ import { processStatus } from './process-status.ts';
 // The kernel tells only a parent that a process has ended, so an adopted one is polled.
 const WATCH_MS = 200;
 const MAX_LOG_BYTES = 1024 * 1024;
+const INIT_PID = 1;
 const LAST_LINES = 4;
 const MAX_LINE_CHARS = 300;
 // Chromium complains all day that there is no system bus.
@@ -26,6 +36,8 @@ const Saved = z.object({ version: z.literal(1), pid: z.int(), started: z.string(
 export interface Role {
   name: string;
   screen: number;
+  /** What its files are called, where its name will not do. */
+  file?: string;
 }
 
 /** One run of one of a desktop's programs. It is detached, so that it outlives the agent. */
@@ -101,10 +113,27 @@ export class Program {
     return this.#state === 'running';
   }
 
-  /** Ends it, with whatever is in its process group. */
-  kill(signal: NodeJS.Signals): Promise<void> {
+  /** It has exited with 0. Only the agent that started it can tell. */
+  get succeeded(): boolean {
+    return this.child?.exitCode === 0;
+  }
+
+  /** Whether a process that began after it has lost its parent, as one that it left behind would have. */
+  mayHaveHeirs(): boolean {
+    return readdirSync('/proc').some((name) => {
+      const status = /^\d+$/.test(name) ? processStatus(Number(name)) : undefined;
+      return (
+        status?.state === 'running' &&
+        status.parent === INIT_PID &&
+        Number(status.started) >= Number(this.started)
+      );
+    });
+  }
+
+  /** Ends it, with whatever is in its process group unless `alone`. */
+  kill(signal: NodeJS.Signals, { alone = false } = {}): Promise<void> {
     if (this.#state === 'gone') return this.ended;
-    for (const target of [-this.pid, this.pid]) {
+    for (const target of alone ? [this.pid] : [-this.pid, this.pid]) {
       try {
         process.kill(target, signal);
       } catch {
@@ -192,6 +221,6 @@ function openLog(role: Role): number | 'ignore' {
   }
 }
 
-function pathOf({ name, screen }: Role, extension: string): string {
-  return join(BOX_PATHS.run, `${name.toLowerCase()}-${screen}.${extension}`);
+function pathOf({ name, screen, file = name.toLowerCase() }: Role, extension: string): string {
+  return join(BOX_PATHS.run, `${file}-${screen}.${extension}`);
 }

@@ -85,6 +85,10 @@ export class Screen {
     return this.#stage?.alive ? this.#stage.desktop : undefined;
   }
 
+  async restartDock(): Promise<void> {
+    await this.#stage?.restartDock();
+  }
+
   /** Ends the browser and a recording cleanly, and starts nothing more. The rest ends with the box. */
   async close(cause: HolmError): Promise<void> {
     this.#closing.abort(cause);

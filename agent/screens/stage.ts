@@ -14,6 +14,7 @@ import { X11_SETUP } from './x11-setup.ts';
 
 // A server that an earlier agent started cannot say when it is up, so it is asked.
 const POLL_MS = 10;
+const DOCK = 'Dock';
 const REST = { still_ms: 60, within_ms: 500 };
 
 /** All of a screen but its browser: the display server, the dock and what goes with them. It lasts as long as the server. */
@@ -21,7 +22,7 @@ export class Stage {
   /** Resolves when the server, or the connection to it, has gone. */
   readonly ended: Promise<void>;
   readonly desktop: Desktop;
-  readonly #furniture = new Set<Program>();
+  readonly #furniture = new Map<string, Program>();
   #closed = false;
 
   private constructor(
@@ -47,7 +48,7 @@ export class Stage {
 
     const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, argv);
     await setup.furnish({ screen, boot, desktop: stage.desktop, keep }, deadline);
-    if (boot.features.includes('dock')) void keep(setup.dock[0], setup.dock).catch(() => {});
+    if (boot.features.includes('dock')) void keep(DOCK, setup.dock).catch(() => {});
     if (boot.features.includes('audio')) void keep('PulseAudio', soundServerCommand(screen)).catch(() => {});
     undo.keep();
     return stage;
@@ -62,6 +63,13 @@ export class Stage {
     await this.desktop.waitStill(REST.still_ms, REST.within_ms, deadline).catch(() => deadline.check());
   }
 
+  /** It reads its launchers as it starts. What it has started is in its process group, and stays. */
+  async restartDock(): Promise<void> {
+    const dock = this.#furniture.get(DOCK);
+    this.#furniture.delete(DOCK);
+    await dock?.kill('SIGKILL', { alone: true });
+  }
+
   answers(): Promise<boolean> {
     return this.display.flush().then(
       () => true,
@@ -72,7 +80,7 @@ export class Stage {
   async close(): Promise<void> {
     this.#closed = true;
     this.desktop.close();
-    await Promise.all([this.server, ...this.#furniture].map((program) => program.kill('SIGKILL')));
+    await Promise.all([this.server, ...this.#furniture.values()].map((program) => program.kill('SIGKILL')));
   }
 
   /** Keeps a program running that no call depends on. It rejects when it gives up. */
@@ -81,10 +89,11 @@ export class Stage {
     try {
       while (this.alive) {
         const program = Program.inherit(role) ?? (await Program.start(role, argv));
-        this.#furniture.add(program);
+        this.#furniture.set(role.name, program);
         await program.ended;
-        this.#furniture.delete(program);
-        if (!restarts.allow()) throw new HolmError('screen_unavailable', program.obituary());
+        // One that is no longer on the list was ended on purpose.
+        if (this.#furniture.delete(role.name) && !restarts.allow())
+          throw new HolmError('screen_unavailable', program.obituary());
       }
     } catch (error) {
       log(`gave up on ${role.name}`, error);

@@ -12,15 +12,21 @@ import { lifeStatus } from './boxes.ts';
 
 type Launch = Input<'launch'>;
 
-interface Flags {
-  size?: Size;
-  screens?: number;
-  url?: string;
+/** The flags that decide a box's image. */
+export interface ImageFlags {
+  app?: string[];
   package?: string[];
   audio?: boolean;
   base?: boolean;
   minimal?: boolean;
-  network: boolean;
+  spec?: string;
+}
+
+interface Flags extends ImageFlags {
+  size?: Size;
+  screens?: number;
+  url?: string;
+  network?: boolean;
   memory?: string;
   cpus?: string;
   runtime?: string;
@@ -28,19 +34,28 @@ interface Flags {
   idle?: number;
   persistent?: boolean;
   profile?: string;
-  spec?: string;
 }
 
-export function addNew(program: HolmCommand): void {
-  program
-    .add('new', 'Open a box and print its id.\nThe first box with a new package or feature builds an image.')
-    .option('--size <WxH>', 'screen size (default: 1280x800)', size)
-    .option('--screens <n>', 'number of screens, 8 at most', whole)
-    .option('--url <url>', 'show this page in the browser')
+export function withImageOptions(command: HolmCommand): HolmCommand {
+  return command
+    .option('--app <names>', 'install apps from "holm apps"; repeat it, or give a,b', list)
     .option('--package <names>', 'install Debian packages; repeat it, or give a,b', list)
     .option('--audio', 'add a sound server')
     .option('--base', 'the default desktop: wide fonts, video, a dock and accessibility')
     .addOption(new Option('--minimal', 'a bare desktop, with nothing of --base').conflicts('base'))
+    .option('--spec <file>', 'the JSON body of POST /v1/boxes, or - for standard input; flags override it');
+}
+
+export function addNew(program: HolmCommand): void {
+  withImageOptions(
+    program.add(
+      'new',
+      'Open a box and print its id.\nThe first box with a new app, package or feature builds an image.',
+    ),
+  )
+    .option('--size <WxH>', 'screen size (default: 1280x800)', size)
+    .option('--screens <n>', 'number of screens, 8 at most', whole)
+    .option('--url <url>', 'show this page in the browser')
     .option('--no-network', 'give the box no network')
     .option('--memory <size>', 'memory limit, such as 2g')
     .option('--cpus <n>', 'CPU limit, such as 1.5')
@@ -49,19 +64,28 @@ export function addNew(program: HolmCommand): void {
     .option('--idle <minutes>', 'remove it this long after its last use', minutesAsSecs)
     .option('--persistent', 'keep its files when it stops, on a runtime that would not')
     .option('--profile <name>', "keep the browser's logins and history under this name, for the next box")
-    .option('--spec <file>', 'the JSON body of POST /v1/boxes, or - for standard input; flags override it')
     .examples(
       'holm new --size 1920x1080 --url https://example.com',
       'holm new --minimal --no-network --ttl 10',
       `echo '{"spec": {"desktop": {"packages": ["jq"]}}}' | holm new --spec -`,
     )
     .run(async (session, flags: Flags) => {
-      const file = flags.spec === undefined ? {} : await readSpec(flags.spec, session.signal);
-      const box = await session.call('launch', overlay(file, launchOf(flags, file)), {
+      const box = await session.call('launch', await launchFrom(flags, session.signal), {
         output: (_channel, bytes) => passOn('stderr', bytes),
       });
       return { json: box, lines: [box.id], status: lifeStatus(box) };
     });
+}
+
+/** The --spec file, with the other flags over it. */
+export async function launchFrom(flags: Flags, signal: AbortSignal): Promise<Launch> {
+  const file = flags.spec === undefined ? {} : await readSpec(flags.spec, signal);
+  const launch = overlay(file, launchOf(flags, file));
+  const { spec = {} } = launch;
+  if (!flags.app || !isObject(spec) || !isObject(spec.apps ?? {})) return launch;
+  // The flag adds names, and leaves an app that the file defines as it is.
+  const apps = { ...Object.fromEntries(flags.app.map((name) => [name, {}])), ...launch.spec?.apps };
+  return { ...launch, spec: { ...spec, apps } };
 }
 
 /** The control plane checks what is inside, as it does for every caller. */
@@ -81,7 +105,7 @@ function launchOf(flags: Flags, file: Launch): Launch {
         packages: flags.package,
         features: featuresOf(flags, file),
       },
-      policy: { network: flags.network ? undefined : false },
+      policy: { network: flags.network === false ? false : undefined },
     },
     placement: {
       runtime: flags.runtime,

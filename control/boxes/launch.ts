@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { launchersOf } from '../../images/apps.ts';
 import type { Sink } from '../../shared/call.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
@@ -6,11 +7,12 @@ import { log } from '../../shared/log.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
 import { Undo } from '../../shared/undo.ts';
+import { progressTo } from '../runtimes/build.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
 import type { Fleet } from './fleet.ts';
 import { type BoxRecord, describeBox } from './record.ts';
 import { lifetimeSecsOf, needsOf } from './resources.ts';
-import { desktopOf, refuseUnsupported } from './spec.ts';
+import { desktopOf, imageChoiceOf, refuseUnsupported } from './spec.ts';
 import { sweep } from './sweep.ts';
 
 /** Opens a box. If any step fails, nothing of it is left. */
@@ -21,21 +23,15 @@ export async function launch(
   output?: Sink,
 ): Promise<Box> {
   refuseUnsupported(spec);
+  const choice = imageChoiceOf(spec);
   const entry = await deadline.race(fleet.registry.choose(placement.runtime));
   const { runtime } = entry;
   const needs = needsOf(spec, placement, entry);
   const lifetime_secs = lifetimeSecsOf(placement, entry);
   await runtime.admit(needs);
 
-  const { packages, ...desktop } = desktopOf(spec);
-  // A caller that has gone away is noticed through the deadline, so a line that is lost is no failure.
-  const progress = (line: string): void =>
-    void Promise.resolve(output?.('stderr', Buffer.from(`${line}\n`))).catch(() => {});
-  const image = await runtime.ensureImage(
-    { server: desktop.server, features: desktop.features, packages },
-    progress,
-    deadline,
-  );
+  const { packages: _, ...desktop } = desktopOf(spec);
+  const image = await runtime.ensureImage(choice, progressTo(output), deadline);
   deadline.check();
 
   const id = `box_${randomBytes(16).toString('hex')}`;
@@ -72,6 +68,7 @@ export async function launch(
         id,
         public_key: fleet.key.public_key,
         ...desktop,
+        apps: launchersOf(spec.apps ?? {}),
         expires_at_ms,
         idle_timeout_secs,
       },

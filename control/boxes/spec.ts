@@ -1,6 +1,10 @@
 import { createHash } from 'node:crypto';
+import { appsIn } from '../../images/apps.ts';
+import { CATALOG } from '../../images/catalog.ts';
+import type { ImageChoice } from '../../images/image.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { defaultFeatures } from '../../shared/features.ts';
+import type { Apps } from '../../shared/ops/app-shapes.ts';
 import type { DisplayServer, Feature, Spec } from '../../shared/ops/spec.ts';
 
 /** A spec's desktop, with every default filled in and its lists in canonical order. */
@@ -25,6 +29,35 @@ export function desktopOf({ desktop = {} }: Spec): Desktop {
   };
 }
 
+/** Refuses an app that is unknown, and a source that the policy does not allow. */
+export function imageChoiceOf(spec: Spec): ImageChoice {
+  const { apps = {}, policy } = spec;
+  const custom = withCustomSource(apps);
+  if (custom !== undefined && !policy?.custom_sources) {
+    throw new HolmError(
+      'bad_request',
+      `The app ${custom} has a source outside the catalog, whose packages run as root in the build. If you trust it, set policy.custom_sources.`,
+    );
+  }
+  const { server, features, packages } = desktopOf(spec);
+  return { server, features, packages, apps };
+}
+
+/** The least spec that gives this image. */
+export function specOf({ server, features, packages, apps = {} }: ImageChoice): Spec {
+  return {
+    desktop: { ...(server === 'wayland' && { server }), features, packages },
+    apps,
+    ...(withCustomSource(apps) !== undefined && { policy: { custom_sources: true } }),
+  };
+}
+
+/** The first app whose source is none of the catalog's. */
+function withCustomSource(apps: Apps): string | undefined {
+  const trusted = Object.values(CATALOG).flatMap(({ source }) => (source ? digestOf(source) : []));
+  return appsIn(apps).find(([, { source }]) => source && !trusted.includes(digestOf(source)))?.[0];
+}
+
 /** The same for specs that differ only in the order of keys, or in how they write the same features. */
 export function specDigest(spec: Spec): string {
   const { features, packages } = desktopOf(spec);
@@ -45,10 +78,9 @@ export function digestOf(value: unknown): string {
 }
 
 /** A setting that holm would not honour is refused, never ignored. */
-export function refuseUnsupported({ desktop, apps = {}, policy = {} }: Spec): void {
+export function refuseUnsupported({ desktop, policy = {} }: Spec): void {
   const unsupported = {
     'desktop.server "wayland"': desktop?.server === 'wayland',
-    apps: Object.keys(apps).length > 0,
     'policy.auth': (policy.auth ?? 'none') !== 'none',
     'policy.bind': policy.bind === 'any',
     'policy.advertise': policy.advertise !== undefined,

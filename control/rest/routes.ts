@@ -10,6 +10,7 @@ import { parse } from '../../shared/parse.ts';
 import { CALLS_PATH, LINK_PATH, PACKED_TYPE } from '../../shared/routes.ts';
 import type { Control } from '../control.ts';
 import type { Settings } from '../settings.ts';
+import { appRoutes } from './app-routes.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
 import { originOf, untilHangUp } from './front.ts';
@@ -24,6 +25,7 @@ export const ROUTES: Route[] = [
   ...boxRoutes,
   ...screenRoutes,
   ...windowRoutes,
+  ...appRoutes,
   ...pageRoutes,
   ...loginRoutes,
   ...fileRoutes,

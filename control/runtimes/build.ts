@@ -1,3 +1,4 @@
+import type { Sink } from '../../shared/call.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { lockFile } from './lock.ts';
@@ -5,13 +6,24 @@ import type { Progress } from './runtime.ts';
 
 const KEPT_LINES = 15;
 const MAX_LINE_CHARS = 300;
+/** How apt, dpkg and mmdebstrap begin a line about a fault. The first is the cause, and the rest follow from it. */
+const FAULT = /^(E: |dpkg: error )/;
+
+/** A caller that has gone away is noticed through the deadline, so a line that is lost is no failure. */
+export function progressTo(output: Sink | undefined): Progress {
+  return (line) => void Promise.resolve(output?.('stderr', Buffer.from(`${line}\n`))).catch(() => {});
+}
 
 /** Passes a build's output on as progress, and keeps its end to explain a failure. */
 export class BuildLog {
   #lines: string[] = [];
   #partial = '';
+  #fault: string | undefined;
 
-  constructor(private readonly progress: Progress) {}
+  constructor(
+    private readonly progress: Progress,
+    private readonly headline = 'The image could not be built',
+  ) {}
 
   write(text: string): void {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: builders colour their standard error
@@ -20,6 +32,7 @@ export class BuildLog {
     for (const line of lines.map((whole) => whole.trimEnd().slice(0, MAX_LINE_CHARS))) {
       if (line === '' || line.startsWith('(Reading database')) continue;
       this.#lines = [...this.#lines.slice(1 - KEPT_LINES), line];
+      if (FAULT.test(line)) this.#fault ??= line;
       this.progress(line);
     }
   }
@@ -27,14 +40,12 @@ export class BuildLog {
   /** `last` is the builder's own word on the failure. */
   failure(last = ''): HolmError {
     this.write(`\n${last}\n`);
-    const missing = /Unable to locate package (\S+)|Package '(\S+)' has no installation candidate/.exec(
-      this.#lines.join('\n'),
-    );
-    const cause = missing ? `: Debian has no package "${missing[1] ?? missing[2]}". Check its name` : '';
-    return new HolmError(
-      'failed',
-      `The image could not be built${cause}. The build ended with:\n${this.#lines.join('\n')}`,
-    );
+    const end = this.#lines.join('\n');
+    const missing = /Unable to locate package (\S+)|Package '(\S+)' has no installation candidate/.exec(end);
+    const cause = missing
+      ? `apt knows no package "${missing[1] ?? missing[2]}". Check its name.`
+      : this.#fault;
+    return new HolmError('failed', `${this.headline}${cause ? `: ${cause}` : '.'}\nIt ended with:\n${end}`);
   }
 }
 

@@ -53,6 +53,21 @@ export interface Profiles {
   remove(name: string): Promise<void>;
 }
 
+export interface BuiltImage {
+  reference: string;
+  /** What it was first built for. */
+  choice: ImageChoice;
+  built_at_ms: number;
+  bytes?: number;
+}
+
+/** The images that `ensureImage` has built, in any process. */
+export interface Images {
+  list(): Promise<BuiltImage[]>;
+  /** Removes none if a box uses any, in whatever state, and names the box. One that is not there is no error. */
+  remove(references: string[]): Promise<void>;
+}
+
 /**
  * A place where boxes run. It knows nothing of what is inside them. Constructing one does no work, and
  * several processes may use the same place at once. Methods throw HolmError: `unavailable` when the
@@ -62,6 +77,7 @@ export interface Runtime {
   readonly place: RuntimeInfo['place'];
   readonly kind: RuntimeInfo['environment']['kind'];
   readonly can: Capabilities;
+  readonly images: Images;
   /** Present where `can.volumes` is true. */
   readonly profiles?: Profiles;
 
@@ -87,6 +103,16 @@ export interface Runtime {
    */
   remove(id: string): Promise<void>;
 
+  /**
+   * Runs a program as root in a running box, able to install packages, and resolves with its exit code.
+   * `signal` ends the wait, and may leave the program running.
+   */
+  runAsRoot?(
+    id: string,
+    argv: string[],
+    output: (text: string) => void,
+    signal: AbortSignal,
+  ): Promise<number>;
   pause?(id: string): Promise<void>;
   unpause?(id: string): Promise<void>;
   /** Sends the init SIGTERM, gives the box a few seconds, and keeps its files. Works on a paused box too. */

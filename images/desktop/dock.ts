@@ -48,6 +48,7 @@ launcher_padding = 2 0 8
 launcher_tooltip = 0
 launcher_item_app = ${BROWSER_ENTRY_PATH}
 launcher_item_app = ${TERMINAL_ENTRY_PATH}
+launcher_apps_dir = ${DESKTOP_PATHS.launchers}
 startup_notifications = 0
 
 taskbar_mode = single_desktop

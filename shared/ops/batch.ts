@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type ErrorCode, STATUS_OF } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
+import { appOps } from './apps.ts';
 import { fileOps } from './files.ts';
 import { atMost, op, whole } from './op.ts';
 import { ElementOp } from './page-actions.ts';
@@ -46,6 +47,8 @@ export const Action = z.discriminatedUnion('type', [
   step('windows', { active: z.boolean().default(false) }),
   step('await_window', { what: windowOps.wait_window.input }),
   step('on_window', { window: WindowId, what: WindowOp }),
+  step('launch', appOps.open_app.input.shape),
+  step('apps', {}),
   step('open_url', tabOps.open_url.input.shape),
   step('tabs', {}),
   step('on_tab', { ...tabOps.focus_tab.input.shape, close: z.boolean().default(false) }),
@@ -82,6 +85,7 @@ export const Out = z.discriminatedUnion('is', [
   saw('recording', Recording),
   saw('windows', z.array(Window)),
   saw('window', Window.nullable()),
+  saw('apps', z.array(z.string())),
   saw('outcome', ElementResult),
   saw('tabs', z.array(Tab)),
   saw('elements', z.array(Element)).extend(pageReadingOps.find.output.omit({ elements: true }).shape),
@@ -131,6 +135,7 @@ export const batchOps = {
       stopped_at: whole.nullable(),
       frame: Frame.nullable(),
       cursor: Point.nullable(),
+      windows: z.array(Window).optional().describe('Those of the apps that the steps opened.'),
       tabs: z.array(Tab).optional().describe('What the steps opened, or loaded an address in.'),
       released: z.array(Button).optional(),
       released_keys: z.array(z.string()).optional(),

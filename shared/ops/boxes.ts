@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { catalogOps } from './apps.ts';
 import { cdpAddress } from './devtools.ts';
+import { imageOps } from './images.ts';
 import { keptLoginOps } from './logins.ts';
 import { Done, NoInput, op, whole } from './op.ts';
 import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
@@ -61,6 +63,8 @@ export type RuntimeInfo = z.output<typeof RuntimeInfo>;
 /** The operations that the control plane answers itself. */
 export const controlOps = {
   ...keptLoginOps,
+  ...catalogOps,
+  ...imageOps,
   launch: op({
     summary: 'Open a box, and return once its browser is drawn. Output carries the progress of a build.',
     target: 'server',

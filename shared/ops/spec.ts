@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Apps, PackageName } from './app-shapes.ts';
 
 export const Feature = z.enum(['wide_fonts', 'audio', 'video', 'dock', 'x11_apps', 'accessibility']);
 export type Feature = z.output<typeof Feature>;
@@ -6,21 +7,7 @@ export type Feature = z.output<typeof Feature>;
 export const DisplayServer = z.enum(['x11', 'wayland']);
 export type DisplayServer = z.output<typeof DisplayServer>;
 
-// Debian's own rule for a name. It leaves nothing for a shell or for apt's options to interpret.
-export const PackageName = z
-  .string()
-  .max(200)
-  .regex(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/, 'must be a Debian package name, such as "jq"');
-
 const side = z.int().min(200).max(7680);
-
-const App = z.strictObject({
-  packages: z.array(PackageName).max(200).optional(),
-  command: z.array(z.string()).optional(),
-  window: z.union([z.strictObject({ class: z.string() }), z.strictObject({ title: z.string() })]).optional(),
-  settle_ms: z.int().min(0).optional(),
-  source: z.strictObject({ key_url: z.string(), list: z.string() }).optional(),
-});
 
 /** What a box is. Defaults stay unwritten here, because the digest is taken of the spec as it was given. */
 export const Spec = z.strictObject({
@@ -34,7 +21,7 @@ export const Spec = z.strictObject({
       packages: z.array(PackageName).max(200).optional(),
     })
     .optional(),
-  apps: z.record(z.string(), App).optional(),
+  apps: Apps.optional().describe('An entry with no fields is the app of that name in the catalog.'),
   policy: z
     .strictObject({
       network: z.boolean().optional(),

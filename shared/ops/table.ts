@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { appOps } from './apps.ts';
 import { batchOps } from './batch.ts';
 import { controlOps } from './boxes.ts';
 import { devtoolsOps } from './devtools.ts';
@@ -16,6 +17,7 @@ import { windowOps } from './windows.ts';
 export const relayedOps = {
   ...screenOps,
   ...windowOps,
+  ...appOps,
   ...recordingOps,
   ...tabOps,
   ...pageReadingOps,

@@ -31,6 +31,13 @@ export const upkeepOps = {
     input: z.strictObject({ expires_at_ms: whole }),
     output: Done,
   }),
+  furnish: op({
+    summary: 'After an install: give the new apps their settings, and their places in the dock.',
+    target: 'box',
+    effect: 'change',
+    input: NoInput,
+    output: Done,
+  }),
   let_go: op({
     summary:
       'Ahead of a pause: end the other calls, release held keys and buttons, and dismiss the other links.',

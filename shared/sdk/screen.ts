@@ -2,6 +2,7 @@ import type { Transport } from '../call.ts';
 import type { Action } from '../ops/batch.ts';
 import type { Frame, Point, Selection } from '../ops/screen.ts';
 import type { Input, OpName, Output } from '../ops/table.ts';
+import { Apps } from './apps.ts';
 import { Browser } from './browser.ts';
 import { Files } from './files.ts';
 import type { Caller } from './page.ts';
@@ -24,6 +25,7 @@ type InputWith<Name extends OpName> = (Input<Name> extends Record<string, never>
 export class Screen {
   readonly browser: Browser;
   readonly windows: Windows;
+  readonly apps: Apps;
   readonly recorder: Recorder;
 
   constructor(
@@ -37,6 +39,7 @@ export class Screen {
     this.browser = new Browser(caller, new Files(transport, id));
     this.recorder = new Recorder(caller, new Files(transport, id));
     this.windows = new Windows(caller);
+    this.apps = new Apps(transport, id, index);
   }
 
   /** A PNG of the screen, taken once it has finished reacting to recent input. */

@@ -196,7 +196,18 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
 
   test('every command was run above', () => {
     // The tests of their own features answer for these.
-    const elsewhere = ['open', 'browser', 'profile', 'cdp', 'window', 'record', 'shell'];
+    const elsewhere = [
+      'open',
+      'browser',
+      'profile',
+      'cdp',
+      'window',
+      'app',
+      'apps',
+      'image',
+      'record',
+      'shell',
+    ];
     const commands = everyCommand()
       .filter(([group]) => !elsewhere.includes(group))
       .map((words) => words.join(' '));

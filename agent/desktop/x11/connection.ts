@@ -41,6 +41,7 @@ const ATOMS = [
   '_NET_WM_WINDOW_TYPE',
   '_NET_WM_WINDOW_TYPE_DESKTOP',
   '_NET_WM_WINDOW_TYPE_DOCK',
+  '_NET_WM_WINDOW_TYPE_SPLASH',
   'text/plain;charset=utf-8',
 ] as const;
 

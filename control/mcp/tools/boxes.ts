@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { textTo } from '../../../shared/call.ts';
 import { defaultFeatures } from '../../../shared/features.ts';
+import { AppName } from '../../../shared/ops/app-shapes.ts';
 import { Box, StartUrl } from '../../../shared/ops/boxes.ts';
 import { Cpus, Feature, MAX_LIFETIME_SECS, Memory, ProfileName, Spec } from '../../../shared/ops/spec.ts';
 import type { Input } from '../../../shared/ops/table.ts';
@@ -21,6 +23,7 @@ const LAUNCH = {
   height: desktop.height.describe('Default 800.'),
   screens: desktop.screens,
   runtime: z.string().optional().describe('From list_runtimes.'),
+  apps: z.array(AppName).max(32).optional().describe('From list_apps.'),
   packages: desktop.packages.describe('Debian packages to install.'),
   network: z.boolean().default(true),
   minimal: feature('Start from no features, in place of the default set.'),
@@ -46,6 +49,7 @@ function launchOf(args: Args<typeof LAUNCH>): Input<'launch'> {
     url,
     spec: {
       desktop: { width, height, screens, packages, features },
+      apps: args.apps && Object.fromEntries(args.apps.map((name) => [name, {}])),
       policy: network ? undefined : { network },
     },
     placement: {
@@ -65,15 +69,13 @@ export const boxTools = [
     name: 'launch_box',
     description:
       'Open a box: an isolated Linux desktop with Chromium, ready when this returns. Gives the box_id that ' +
-      'other tools take. New packages or features build an image first, which takes minutes.',
+      'other tools take. New apps, packages or features build an image first, which takes minutes.',
     target: 'server',
     hint: 'harmless',
     input: LAUNCH,
     async run(context, args) {
       context.progress('Opening a box');
-      const box = await context.call('launch', launchOf(args), {
-        output: (_channel, bytes) => context.progress(Buffer.from(bytes).toString()),
-      });
+      const box = await context.call('launch', launchOf(args), { output: textTo(context.progress) });
       return {
         ...say(describeBox(box), describeViewer(box)),
         structured: statusOf(box),

@@ -1,4 +1,5 @@
 import type { Tool } from '../tool.ts';
+import { appTools } from './apps.ts';
 import { batchTool } from './batch.ts';
 import { boxTools } from './boxes.ts';
 import { fileSpellings, fileTools } from './files.ts';
@@ -17,6 +18,7 @@ const single = [
   recordTool,
   ...inputTools,
   ...windowTools,
+  ...appTools,
   ...tabTools,
   ...pageReadingTools,
   ...pageActionTools,

@@ -10,6 +10,7 @@ import { mmdebstrapLack } from '../mmdebstrap.ts';
 import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
 import { BoxFolder, type BoxState } from './box-folder.ts';
 import { ensureImage } from './image.ts';
+import { BubblewrapImages } from './images.ts';
 import { kill, launch } from './launch.ts';
 import { Layout } from './layout.ts';
 import { current, ends, family, freeze, signal, thaw } from './processes.ts';
@@ -37,9 +38,11 @@ class BubblewrapRuntime implements Runtime {
     ports: null,
     arch: ['amd64', 'arm64'],
   };
+  readonly images: BubblewrapImages;
   readonly profiles: BubblewrapProfiles;
 
   constructor(private readonly layout: Layout) {
+    this.images = new BubblewrapImages(layout);
     this.profiles = new BubblewrapProfiles(layout, () => this.list());
   }
 
@@ -78,11 +81,10 @@ class BubblewrapRuntime implements Runtime {
     const { boot, image, network, labels, profile } = box;
     checkBoxId(boot.id);
     await this.admit(box);
-    await this.layout.prepare();
     const { expires_at_ms } = boot;
     const enrol = (): Promise<void> =>
       this.#folder(boot.id).create({ format: 1, boot, image, network, labels, profile, expires_at_ms });
-    await (profile === undefined ? enrol() : this.profiles.claim(profile, enrol));
+    await this.images.hold(() => (profile === undefined ? enrol() : this.profiles.claim(profile, enrol)));
     await this.start(boot.id);
   }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -12,6 +13,7 @@ import type { Deadline } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import { Undo } from '../../../shared/undo.ts';
 import { buildOnce } from '../build.ts';
+import { originOf } from '../image-origin.ts';
 import { bootstrap } from '../mmdebstrap.ts';
 import { searchPath, succeeded } from '../programs.ts';
 import type { Progress } from '../runtime.ts';
@@ -59,13 +61,23 @@ export async function ensureImage(
     root,
     missing.map(({ path }) => ({ path, text: '' })),
   );
-  return `${system_tag}-${own_tag}`;
+  const reference = `${system_tag}-${own_tag}`;
+  const origin = layout.path('images', reference);
+  if (!existsSync(origin)) {
+    const draft = `${origin}.${randomUUID()}`;
+    await writeFile(draft, originOf(choice));
+    await rename(draft, origin);
+  }
+  return reference;
+}
+
+export function partsOf(layout: Layout, reference: string): Pick<Image, 'system' | 'own'> {
+  const [, system_tag = '?', own_tag = '?'] = /^(\w+)-(\w+)$/.exec(reference) ?? [];
+  return { system: layout.path('systems', system_tag), own: layout.path('own', own_tag) };
 }
 
 export async function openImage(layout: Layout, reference: string): Promise<Image> {
-  const [, system_tag = '?', own_tag = '?'] = /^(\w+)-(\w+)$/.exec(reference) ?? [];
-  const system = layout.path('systems', system_tag);
-  const own = layout.path('own', own_tag);
+  const { system, own } = partsOf(layout, reference);
   if (!existsSync(system) || !existsSync(own)) {
     throw new HolmError(
       'not_found',

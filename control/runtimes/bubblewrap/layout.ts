@@ -4,8 +4,8 @@ import { join, resolve } from 'node:path';
 import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
 import { droppedId } from './account.ts';
 
-/** Root file systems, sets of our own files, boxes, and browser profiles. */
-const SHELVES = ['systems', 'own', 'boxes', 'profiles'] as const;
+/** Root file systems, sets of our own files, the images that pair them, boxes, and browser profiles. */
+const SHELVES = ['systems', 'own', 'images', 'boxes', 'profiles'] as const;
 export type Shelf = (typeof SHELVES)[number];
 
 /** The runtime's folder on the host. */

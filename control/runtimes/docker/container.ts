@@ -13,6 +13,8 @@ export const LABEL = {
   key: 'holm.key',
   record: 'holm.record',
   profile: 'holm.profile',
+  origin: 'holm.origin',
+  system: 'holm.system',
   first_deadline: 'holm.first-deadline',
 } as const;
 

@@ -13,8 +13,10 @@ import { containerName, containerSettings, describeContainer, LABEL } from './co
 import { Engine, except } from './engine.ts';
 import { ExecStream, frameReader } from './exec-stream.ts';
 import { type BuildSettings, ImageBuild } from './image.ts';
+import { DockerImages } from './images.ts';
 import { checkNeeds } from './needs.ts';
 import { DockerProfiles } from './profiles.ts';
+import { runAsRoot } from './root.ts';
 
 /** For questions that change nothing. An engine that is stuck accepts them, and never answers. */
 const ANSWER_WITHIN_MS = 10_000;
@@ -55,6 +57,7 @@ class DockerRuntime implements Runtime {
     arch: ['amd64', 'arm64'],
   };
   readonly #engine = new Engine();
+  readonly images = new DockerImages(this.#engine);
   readonly profiles = new DockerProfiles(this.#engine, (label) => this.#sightings(label));
 
   constructor(private readonly settings: DockerSettings) {}
@@ -167,6 +170,17 @@ class DockerRuntime implements Runtime {
         });
       });
     }
+  }
+
+  runAsRoot(
+    id: string,
+    argv: string[],
+    output: (text: string) => void,
+    signal: AbortSignal,
+  ): Promise<number> {
+    return this.#with(id, 'run a command in the box', (container) =>
+      runAsRoot(container, argv, output, signal),
+    );
   }
 
   pause(id: string): Promise<void> {

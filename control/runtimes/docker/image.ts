@@ -16,8 +16,10 @@ import type { Deadline } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import { Undo } from '../../../shared/undo.ts';
 import { BuildLog, buildOnce } from '../build.ts';
+import { originOf } from '../image-origin.ts';
 import { bootstrap } from '../mmdebstrap.ts';
 import type { Progress } from '../runtime.ts';
+import { LABEL } from './container.ts';
 import { type Engine, engineWords, except } from './engine.ts';
 
 const BOOTSTRAPPED = { repo: 'holm-base', tag: DEBIAN_SUITE };
@@ -29,6 +31,13 @@ const REACH_PACKAGES =
 export interface BuildSettings {
   base_image?: string;
   build_network?: string;
+}
+
+interface BuildOptions {
+  network?: string;
+  files?: OwnFile[];
+  labels?: Record<string, string>;
+  log: BuildLog;
 }
 
 /**
@@ -58,7 +67,8 @@ export class ImageBuild {
         await this.#build(system, dockerfile(from, steps), { network, log: new BuildLog(this.progress) });
       });
       this.progress('Adding the agent to the image.');
-      await this.#build(image, dockerfile(system, OWN_STEPS), { files, log: new BuildLog(() => {}) });
+      const labels = { [LABEL.origin]: originOf(choice), [LABEL.system]: system };
+      await this.#build(image, dockerfile(system, OWN_STEPS), { files, labels, log: new BuildLog(() => {}) });
     });
     return image;
   }
@@ -141,7 +151,7 @@ export class ImageBuild {
   async #build(
     tag: string,
     text: string,
-    { network = 'default', files = [], log }: { network?: string; files?: OwnFile[]; log: BuildLog },
+    { network = 'default', files = [], labels, log }: BuildOptions,
   ): Promise<void> {
     const context = await mkdtemp(join(tmpdir(), 'holm-context-'));
     await using undo = new Undo();
@@ -152,7 +162,7 @@ export class ImageBuild {
     const fault = await this.#follow('build the image', log, (docker) => {
       return docker.buildImage(
         { context, src },
-        { t: tag, networkmode: network, forcerm: true, abortSignal: this.deadline.signal },
+        { t: tag, labels, networkmode: network, forcerm: true, abortSignal: this.deadline.signal },
       );
     });
     if (fault !== undefined) throw log.failure(fault);

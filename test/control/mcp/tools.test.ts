@@ -182,7 +182,17 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
 
   test('every tool was called above, and nothing but protocol arrived', async () => {
     const { tools } = await mcp.client.listTools();
-    const tested_elsewhere = [...PAGE_TOOLS, 'save_state', 'load_state', 'cookies', 'window', 'record'];
+    const tested_elsewhere = [
+      ...PAGE_TOOLS,
+      'save_state',
+      'load_state',
+      'cookies',
+      'window',
+      'list_apps',
+      'open_app',
+      'install_app',
+      'record',
+    ];
     expect(
       tools
         .map(({ name }) => name)

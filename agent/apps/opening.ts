@@ -1,0 +1,142 @@
+import { Bell } from '../../shared/bell.ts';
+import { quote } from '../../shared/cut.ts';
+import { type Deadline, spellDuration, within } from '../../shared/deadline.ts';
+import { HolmError } from '../../shared/errors.ts';
+import type { Launcher } from '../../shared/ops/app-shapes.ts';
+import { OPEN_WITHIN_MS } from '../../shared/ops/apps.ts';
+import type { Desktop } from '../desktop/desktop.ts';
+import type { TopLevel } from '../desktop/display.ts';
+import { overlap } from '../desktop/geometry.ts';
+import type { Program } from '../screens/program.ts';
+import { answers, isMatch, nameOf, openNow } from '../windows/watch.ts';
+
+/** After a command has exited with 0, the time for a process that it spoke to, to open a window. */
+const HANDOVER_MS = 2000;
+/** A window of one flat colour has most likely not drawn yet. After this long it is taken as it is. */
+const BLANK_MS = 5000;
+/** Nothing tells the agent when a process ends that is not its child. */
+const RECHECK_MS = 250;
+
+/** The wait for the window of an app that has just been started. */
+export class Opening {
+  readonly #end_ms = performance.now() + OPEN_WITHIN_MS;
+  #exited_ms = Number.POSITIVE_INFINITY;
+  /** The window that is taken for the app's just now, and when it last moved or was drawn in. */
+  #window: TopLevel | undefined;
+  #changed_ms = 0;
+
+  /** `before` is the windows that were open when it started. */
+  constructor(
+    private readonly launcher: Launcher,
+    private readonly program: Program,
+    private readonly before: TopLevel[],
+    private readonly desktop: Desktop,
+    private readonly deadline: Deadline,
+  ) {}
+
+  async window(): Promise<TopLevel> {
+    const { desktop, deadline } = this;
+    const bell = new Bell();
+    void this.program.ended.then(() => {
+      this.#exited_ms = performance.now();
+      this.#changed_ms = this.#exited_ms;
+      bell.ring();
+    });
+    using _listing = { [Symbol.dispose]: desktop.top_levels.onChange(() => bell.ring()) };
+    using _drawing = desktop.onMotion((area) => {
+      if (this.#window && overlap(area, this.#window.area)) this.#changed_ms = performance.now();
+    });
+    for (;;) {
+      const news = bell.next();
+      const windows = await deadline.race(desktop.top_levels.list());
+      const window = await this.#follow(this.#choose(windows));
+      if (window && (await this.#isReady(window))) return window;
+      if (!window && this.#hasFailed()) throw this.#failure(windows);
+      if (this.#left_ms <= 0) throw this.#lateness(windows);
+      const restless_ms = this.launcher.settle_ms - this.#still_ms;
+      await deadline.race(within(window && restless_ms > 0 ? restless_ms : RECHECK_MS, news));
+    }
+  }
+
+  get #left_ms(): number {
+    return this.#end_ms - performance.now();
+  }
+
+  get #still_ms(): number {
+    return performance.now() - this.#changed_ms;
+  }
+
+  get #has_exited(): boolean {
+    return this.#exited_ms < Number.POSITIVE_INFINITY;
+  }
+
+  /** A new window, and not its dialog. An app that was running already may have used an old one. */
+  #choose(windows: TopLevel[]): TopLevel | undefined {
+    const wanted = this.launcher.window;
+    const own = windows.filter((window) => !window.splash && isMatch(window, wanted));
+    const fresh = own.filter(({ id }) => !this.before.some((old) => old.id === id));
+    const is_named = (wanted.class ?? wanted.title) !== undefined;
+    const handed_over = is_named && this.#has_exited && this.program.succeeded;
+    const choices = fresh.length > 0 || !handed_over ? fresh : own;
+    return choices.find(({ owner }) => owner === undefined) ?? choices[0];
+  }
+
+  async #follow(window: TopLevel | undefined): Promise<TopLevel | undefined> {
+    const last = this.#window;
+    this.#window = window;
+    if (!window || JSON.stringify([window.id, window.area]) === JSON.stringify([last?.id, last?.area]))
+      return window;
+    // An old window may be covered or minimised, and then it does not draw.
+    const is_old = this.before.some(({ id }) => id === window.id);
+    if (is_old && !window.active) await this.desktop.top_levels.focus(window.id);
+    this.#changed_ms = performance.now();
+    return window;
+  }
+
+  async #isReady(window: TopLevel): Promise<boolean> {
+    const { desktop, deadline } = this;
+    const { settle_ms } = this.launcher;
+    if (this.#still_ms < settle_ms) return false;
+    // An application that is busy starting is still too.
+    const asked_ms = performance.now();
+    if (!(await answers(desktop, window, Math.max(this.#left_ms, RECHECK_MS), deadline)))
+      throw this.#late(`its window ${nameOf(window)} is not answering`);
+    if (performance.now() - asked_ms > Math.max(settle_ms, RECHECK_MS)) this.#changed_ms = performance.now();
+    const is_drawn = await desktop.camera.showsAnything(window.area, deadline);
+    const now = this.#choose(await deadline.race(desktop.top_levels.list()));
+    return now?.id === window.id && this.#still_ms >= (is_drawn ? settle_ms : Math.max(settle_ms, BLANK_MS));
+  }
+
+  /** A start script may exit with 0 and leave the application running. */
+  #hasFailed(): boolean {
+    if (!this.#has_exited) return false;
+    if (!this.program.succeeded) return true;
+    return performance.now() - this.#exited_ms >= HANDOVER_MS && !this.program.mayHaveHeirs();
+  }
+
+  #failure(windows: TopLevel[]): HolmError {
+    const { program } = this;
+    const more = program.succeeded ? `${program.lastWords()} ${openNow(windows)}` : '';
+    return new HolmError('failed', `No ${this.#sought} opened. ${program.obituary()}${more}`);
+  }
+
+  #lateness(windows: TopLevel[]): HolmError {
+    if (!this.#window) return this.#late(`there is no new ${this.#sought}`, ` ${openNow(windows)}`);
+    return this.#late(
+      `its window ${nameOf(this.#window)} is open but keeps changing`,
+      ' For an app that never rests, set settle_ms to 0.',
+    );
+  }
+
+  #late(obstacle: string, more = ''): HolmError {
+    const opening = `The app ${this.launcher.name} was started, but after ${spellDuration(OPEN_WITHIN_MS)}`;
+    return new HolmError('timeout', `${opening} ${obstacle}.${more}${this.program.lastWords()}`);
+  }
+
+  get #sought(): string {
+    const traits = Object.entries(this.launcher.window).map(
+      ([trait, text]) => ` with ${trait} ${quote(text)}`,
+    );
+    return `window${traits.join('')}`;
+  }
+}

@@ -1,0 +1,38 @@
+import { textTo } from '../../../shared/call.ts';
+import { appOps, catalogOps } from '../../../shared/ops/apps.ts';
+import { directTool } from '../direct-tool.ts';
+import { DEFAULT_SETTLE_WITHIN_MS } from '../framed.ts';
+import { say, tool } from '../tool.ts';
+
+export const appTools = [
+  tool({
+    name: 'list_apps',
+    description: 'List the apps that launch_box and install_app offer. As a step, those that the box has.',
+    target: 'server',
+    hint: 'read_only',
+    input: {},
+    run: async (context) => say(...Object.keys((await context.call('get_catalog', {})).apps)),
+    action: () => ({ type: 'apps' }),
+  }),
+  directTool({
+    name: 'open_app',
+    description:
+      'Open an app that the box has, by its name. Returns its window once that is ready for input.',
+    hint: 'destructive',
+    input: appOps.open_app.input.shape,
+    action: (args) => ({ type: 'launch', ...args }),
+    settle_within_ms: DEFAULT_SETTLE_WITHIN_MS,
+  }),
+  tool({
+    name: 'install_app',
+    description: 'Install apps from list_apps into a running box. It needs a network, and can take minutes.',
+    target: 'box',
+    hint: 'harmless',
+    input: catalogOps.install_apps.input.shape,
+    async run(context, args) {
+      context.progress('Installing');
+      const { installed } = await context.call('install_apps', args, { output: textTo(context.progress) });
+      return say(`Installed: ${installed.join(', ')}.`);
+    },
+  }),
+];
