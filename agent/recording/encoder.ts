@@ -78,7 +78,7 @@ function streamHead({ width, height }: Size): Buffer {
 
 function argumentsFor({ path, fps, sound, started_at_ms }: Film): string[] {
   // Browsers play H.264 only with even sides and halved colour, and take it for BT.709.
-  const picture = `pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,fps=${fps}`;
+  const picture = `pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p,fps=${fps}:eof_action=pass`;
   // Sound comes stamped with the time of day. Gaps, such as ffmpeg's own start, are filled with silence.
   const track = `asetpts=PTS-${started_at_ms / 1000}/TB,aresample=async=1:first_pts=0`;
   const unprobed = ['-probesize', '32', '-analyzeduration', '1', '-fpsprobesize', '0'];
