@@ -187,6 +187,8 @@ export interface PageApi extends StorageApi {
   nextChange(ms: number): Promise<boolean>;
   /** Resolves once the page has had its turn to react, and its reaction has paused. */
   react(within_ms: number): Promise<void>;
+  /** The two in one call. */
+  reaction(within_ms: number): Promise<News>;
 
   aim(id: Id, aim: Aim): Promise<Point | Obstacle>;
   /** Takes a point of a frame to its parent, if the frame would get a click there. */

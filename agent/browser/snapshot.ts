@@ -18,6 +18,7 @@ const QUIET_WITHIN_MS = 10_000;
 const MAX_ACTION_CHANGES = 12;
 
 export type Listing = (Handle & { brief?: Brief })[];
+export type Describe = (handles: Handle[]) => Promise<(Element | undefined)[]>;
 
 export async function about(page: Page): Promise<{ url: string; title: string }> {
   const { url, title, type } = await page.call(page.tab.main, 'about');
@@ -73,12 +74,12 @@ export async function snapshot(page: Page, input: Parsed<'snapshot'>): Promise<O
 }
 
 /** What has become of the controls since a caller last heard of them. Undefined until the page has a snapshot. */
-export async function changesSinceReported(page: Page): Promise<Changes | undefined> {
+export async function changesSinceReported(page: Page, describeAll: Describe): Promise<Changes | undefined> {
   const before = page.tab.reported;
   if (!before) return undefined;
   const listing = await listControls(page);
   if (page.tab.reported) page.tab.reported = listing;
-  return compare(page, before, listing, MAX_ACTION_CHANGES);
+  return compare(page, before, listing, MAX_ACTION_CHANGES, describeAll);
 }
 
 async function controlsIn(page: Page, query: string): Promise<Listing> {
@@ -88,7 +89,13 @@ async function controlsIn(page: Page, query: string): Promise<Listing> {
   return listControls(page, scope);
 }
 
-async function compare(page: Page, before: Listing, now: Listing, limit: number): Promise<Changes> {
+async function compare(
+  page: Page,
+  before: Listing,
+  now: Listing,
+  limit: number,
+  describeAll: Describe = (handles) => describe(page, handles),
+): Promise<Changes> {
   const [was, is] = [indexed(before), indexed(now)];
   const added = now.filter(({ document, id }) => !was.get(document)?.has(id));
   const gone = before.filter(({ document, id }) => !is.get(document)?.has(id));
@@ -107,7 +114,7 @@ async function compare(page: Page, before: Listing, now: Listing, limit: number)
     }
   }
   const [shown_added = [], shown_changed = [], shown_gone = []] = shown;
-  const described = await describe(page, [...shown_added, ...shown_changed]);
+  const described = await describeAll([...shown_added, ...shown_changed]);
   return {
     first: false,
     added: present(described.slice(0, shown_added.length)),

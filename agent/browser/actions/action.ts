@@ -9,7 +9,7 @@ import { type Found, findOne, nothingMatches } from '../locate.ts';
 import type { Page } from '../page.ts';
 import type { Obstacle, Purpose } from '../page-api.ts';
 import type { Handle, PageDocument } from '../page-document.ts';
-import { changesSinceReported, present } from '../snapshot.ts';
+import { changesSinceReported, type Describe, present } from '../snapshot.ts';
 import { untilQuiet } from '../wait.ts';
 import { requireSuitable } from './purposes.ts';
 import { Reaction } from './reaction.ts';
@@ -142,6 +142,12 @@ export class Action {
 
   /** Call it before each input. What the page does from the first call on counts as its reaction. */
   async begin(document?: PageDocument): Promise<void> {
+    await this.listen(document);
+    this.beginBlind();
+  }
+
+  /** The part of `begin` that asks the page, for a caller that has it travel with other calls. */
+  async listen(document?: PageDocument): Promise<void> {
     const documents = [this.page.tab.main, ...(document ? [document] : [])].filter(
       (each) => !this.#touched.has(each),
     );
@@ -149,7 +155,6 @@ export class Action {
       [...new Set(documents)].flatMap((each) => [this.page.call(each, 'news'), this.noteAltered(each)]),
     );
     for (const each of documents) this.#touched.add(each);
-    this.beginBlind();
   }
 
   /** Like `begin`, where the page is not to be asked anything. */
@@ -185,10 +190,14 @@ export class Action {
     const { page } = this;
     await this.settle();
     const attempt = async (): Promise<T | undefined> => {
-      const successor = await page.call(document, 'successor', id);
+      // Nearly always it is the same element, so that is read without waiting to hear.
+      const [successor, own] = await Promise.all([
+        page.call(document, 'successor', id),
+        read({ document, id }).catch(() => undefined),
+      ]);
       if (successor === null) return undefined;
       this.subject = { document, id: successor };
-      return read(this.subject);
+      return successor === id && own !== undefined ? own : read(this.subject);
     };
     const state = this.departed ? undefined : await attempt().catch(unlessGone);
     if (state === undefined)
@@ -206,9 +215,14 @@ export class Action {
   async #look(): Promise<Partial<ElementResult>> {
     const { page, subject } = this;
     if (page.tab.navigations.awaited) return {};
+    const described = describe(page, subject ? [subject] : []);
+    const isSubject = ({ document, id }: Handle): boolean =>
+      document === subject?.document && id === subject.id;
+    const describeChanged: Describe = (handles) =>
+      handles.length === 1 && handles.every(isSubject) ? described : describe(page, handles);
     const [[element], delta] = await Promise.all([
-      describe(page, subject ? [subject] : []),
-      changesSinceReported(page).catch(unlessGone),
+      described,
+      changesSinceReported(page, describeChanged).catch(unlessGone),
     ]);
     return { element, delta };
   }

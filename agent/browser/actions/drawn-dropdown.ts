@@ -149,6 +149,8 @@ export class DrawnDropdown {
     await action.until(async () => {
       // A list that is redrawn has new elements for the same options.
       const now = (await this.#look()).options.filter(({ text }) => text === option.text);
+      // It may have been left over from an earlier search, whose end has only now been drawn.
+      if (now.length === 0 && this.#replaced === undefined) now.push(await this.#reach(option.text));
       const { id } = now.find((each) => each.id === option.id) ?? now[0] ?? {};
       if (id === undefined) return new Obstruction(`the option ${quote(option.text)} has left the list`);
       return clickOn(action, { document: element.document, id });

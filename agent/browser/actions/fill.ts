@@ -20,9 +20,14 @@ export async function fill(action: Action, input: Parsed<'fill'>): Promise<void>
   const field = await action.until(async () => {
     const found = await action.find(input.query, 'fill');
     if (found instanceof Obstruction) return found;
-    const unfit = await page.call(found.document, 'vet', found.id, text);
+    const [unfit, aimed] = await Promise.all([
+      page.call(found.document, 'vet', found.id, text),
+      aimAt(action, found, 'type'),
+    ]);
     if (unfit) throw new HolmError('bad_request', `Nothing was filled in: ${action.name} ${unfit}.`);
-    return (await takeFocus(action, found)) ?? found;
+    if (aimed instanceof Obstruction) return aimed;
+    const [obstruction] = await Promise.all([focusOn(action, found, 'type'), action.listen(found.document)]);
+    return obstruction ?? found;
   });
   await action.begin(field.document);
   await enter(action, field, text);
@@ -63,10 +68,17 @@ export async function takeFocus(
   field: Handle,
   use: 'type' | 'point' = 'type',
 ): Promise<Obstruction | undefined> {
+  const aimed = await aimAt(action, field, use);
+  return aimed instanceof Obstruction ? aimed : focusOn(action, field, use);
+}
+
+async function focusOn(
+  action: Action,
+  field: Handle,
+  use: 'type' | 'point',
+): Promise<Obstruction | undefined> {
   const { page } = action;
   const { document, id } = field;
-  const aimed = await aimAt(action, field, use);
-  if (aimed instanceof Obstruction) return aimed;
   const [, obstacle] = await Promise.all([
     page.call(document, 'pin', id),
     page.call(document, 'focus', id, use === 'type'),

@@ -20,8 +20,11 @@ export const KEYS = {
 export async function press(page: Page, key: Key): Promise<void> {
   const send = (event: Protocol.Input.DispatchKeyEventRequest): Promise<void> =>
     page.ask(page.tab.channel.send('Input.dispatchKeyEvent', event));
-  await send({ type: key.text ? 'keyDown' : 'rawKeyDown', ...key });
-  await send({ type: 'keyUp', ...key, text: undefined, commands: undefined });
+  // Input reaches a page in the order that it is sent, so none waits for the answer to the last.
+  await Promise.all([
+    send({ type: key.text ? 'keyDown' : 'rawKeyDown', ...key }),
+    send({ type: 'keyUp', ...key, text: undefined, commands: undefined }),
+  ]);
 }
 
 /** Enters text as an input method does: through the browser's editing, with no key that a page could take for "send". */
@@ -33,8 +36,7 @@ export function insert(page: Page, text: string): Promise<void> {
 export async function type(page: Page, text: string): Promise<void> {
   const characters = [...text];
   const last = characters.pop();
-  if (characters.length > 0) await insert(page, characters.join(''));
-  if (last !== undefined) await strike(page, last);
+  await Promise.all([characters.length > 0 && insert(page, characters.join('')), last && strike(page, last)]);
 }
 
 /** Types one character, with its key where it has one. */

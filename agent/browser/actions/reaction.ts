@@ -129,8 +129,11 @@ export class Reaction {
     if (navigations.awaited) return false;
     const documents = new Set([main, ...touched.filter(({ ended }) => !ended.aborted)]);
     const hearing = [...documents].map(async (document) => {
-      await page.call(document, 'react', WITHIN_MS.changes);
-      const { changed, refusals, downloading, intercepted } = await page.call(document, 'news');
+      const { changed, refusals, downloading, intercepted } = await page.call(
+        document,
+        'reaction',
+        WITHIN_MS.changes,
+      );
       this.changed ||= changed;
       if (refusals.length > 0)
         page.note(

@@ -43,6 +43,7 @@ export const api: PageApi = {
   exists: (id) => living(id) !== undefined,
   ...{ search, controls, describe, recycledFrom, surroundings, fieldsNear, read, frames },
   ...{ news, nextChange, react },
+  reaction: (within_ms) => react(within_ms).then(news),
   ...{ aim, passThrough, placement, markScroll, restoreScroll, reveal, scroll },
   ...{ guard, follow, untilClick, verdict, unguard },
   ...{ vet, focus, setValue, field, toggle, fileInput, chosenFiles },
