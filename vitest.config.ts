@@ -1,13 +1,32 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** What a desktop must do on either display server. These files run on X11 with all the others, and again on Wayland. */
+const DESKTOP_SUITE = [
+  'test/agent/desktop/{clipboard,frames,keyboard,mouse}.test.ts',
+  'test/agent/native/{recording,widgets,windows}.test.ts',
+  'test/agent/{screens,several-screens}.test.ts',
+  'test/agent/browser/clicks.test.ts',
+];
+
+// Only Docker builds the Wayland image on the layers of the others.
+const has_docker = process.env.HOLM_SERVER_RUNTIMES?.includes('docker') ?? true;
+
+const project = (server: 'x11' | 'wayland', include: string[]) => ({
   test: {
-    include: ['test/**/*.test.ts'],
-    globalSetup: 'test/support/global-setup.ts',
+    name: server,
+    include,
+    provide: { server },
     // Each file has a desktop of its own, and two of those fill two cores.
     maxWorkers: 2,
     testTimeout: 120_000,
     hookTimeout: 900_000,
     expect: { poll: { timeout: 15_000 } },
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/global-setup.ts',
+    projects: [project('x11', ['test/**/*.test.ts']), project('wayland', has_docker ? DESKTOP_SUITE : [])],
   },
 });

@@ -7,6 +7,7 @@ import type { DisplayServer, Feature } from '../shared/ops/spec.ts';
 import { parse } from '../shared/parse.ts';
 import { appsIn } from './apps.ts';
 import { installAppCommand } from './apt.ts';
+import { BLANK_CURSORS } from './desktop/sway.ts';
 import { INIT_PATH } from './init.ts';
 import { CORE_PACKAGES, FEATURE_PACKAGES, WAYLAND_PACKAGES } from './packages.ts';
 
@@ -72,7 +73,8 @@ export function describeSystem(choice: ImageChoice): System {
   ].map((group, index, all) =>
     [...new Set(group)].filter((one) => !all.slice(0, index).flat().includes(one)).sort(),
   );
-  return { packages: groups.filter((group) => group.length > 0), setup: [...from_elsewhere, ...SETUP] };
+  const setup = [...from_elsewhere, ...SETUP, ...(choice.server === 'wayland' ? BLANK_CURSORS : [])];
+  return { packages: groups.filter((group) => group.length > 0), setup };
 }
 
 function waylandNeeds(features: Feature[]): string[] {

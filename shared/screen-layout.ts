@@ -9,9 +9,16 @@ export const DESKTOP_PATHS = {
   dock_config: `${BOX_PATHS.install}/tint2rc`,
   /** The agent keeps a desktop entry here for each of the box's apps, and the dock shows them. */
   launchers: `${BOX_PATHS.run}/launchers`,
+  compositor_config: `${BOX_PATHS.install}/sway/config`,
+  wayland_dock_config: `${BOX_PATHS.install}/waybar/config.json`,
+  wayland_dock_style: `${BOX_PATHS.install}/waybar/style.css`,
+  /** The pointer's picture in a Wayland box, as an Xcursor file. */
+  arrow: '/usr/local/share/holm/arrow',
   /** Exists once Chromium's sandbox has proved unable to start in this box. */
   no_sandbox: `${BOX_PATHS.run}/no-sandbox`,
 } as const;
+
+export const DOCK_PX = 36;
 
 /** Screen N's browser listens on this port plus N. A port of 0 would make it tell pages that it is automated. */
 export const FIRST_DEBUGGING_PORT = 9222;

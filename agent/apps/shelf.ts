@@ -1,11 +1,12 @@
-import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { BOX_USER } from '../../shared/boot.ts';
 import { quote } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { log } from '../../shared/log.ts';
 import type { Launcher } from '../../shared/ops/app-shapes.ts';
 import { nearest } from '../../shared/suggest.ts';
+import { isChromium } from '../chromium-based.ts';
 import { replaceFile } from '../state-file.ts';
 
 // Which apps a box has is read from its files each time, so there is no record to lose or to go stale.
@@ -69,11 +70,4 @@ function isRunnable(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-/** Whatever is built on Chromium has this file beside its program, or above the folder of its start script. */
-function isChromium(program: string | undefined): boolean {
-  if (program === undefined) return false;
-  const folder = dirname(realpathSync(program));
-  return [folder, dirname(folder)].some((each) => existsSync(join(each, 'resources.pak')));
 }

@@ -94,6 +94,12 @@ function keysymOfCharacter(character: string): Keysym | undefined {
   return code <= 0xff ? code : UNICODE + code;
 }
 
+/** The character that typing a keysym enters. Return and Tab have none. */
+export function codePointOf(keysym: Keysym): number | undefined {
+  if (keysym <= 0xff) return keysym;
+  return keysym >>> 24 === 1 ? keysym - UNICODE : undefined;
+}
+
 function keysymOfName(name: string): Keysym {
   const keysym =
     [...name].length === 1

@@ -47,7 +47,7 @@ export class Program {
 
   private constructor(
     private readonly role: Role,
-    private readonly pid: number,
+    readonly pid: number,
     private readonly started: string,
     private readonly child?: ChildProcess,
   ) {

@@ -155,6 +155,10 @@ export class Screen {
 
   async #drawn(stage: Stage, browser: Browser, deadline: Deadline): Promise<void> {
     await stage.desktop.waitForWindow('chromium', deadline);
+    // sway takes no notice of a program that asks to start maximised.
+    const [window] = await deadline.race(stage.desktop.top_levels.list());
+    if (this.boot.server === 'wayland' && window?.state === 'normal')
+      await deadline.race(stage.desktop.top_levels.arrange(window, { how: 'maximise' }));
     await browser.drawn(deadline);
     await stage.rest(deadline);
     // The window that a screen starts with is no news.

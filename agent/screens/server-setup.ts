@@ -8,6 +8,7 @@ import type { Program, Role } from './program.ts';
 export interface Furnishing {
   screen: number;
   boot: Boot;
+  server: Program;
   desktop: Desktop;
   /** Keeps a program running for as long as the server. It rejects when it gives up. */
   keep(name: Role['name'], argv: [string, ...string[]]): Promise<void>;
@@ -22,5 +23,6 @@ export interface ServerSetup {
   connect(screen: number, deadline: Deadline): Promise<Display>;
   /** Resolves once windows can open. */
   furnish(furnishing: Furnishing, deadline: Deadline): Promise<void>;
-  dock: [string, ...string[]];
+  /** It is asked before each start of the dock. */
+  dock(screen: number): [string, ...string[]];
 }

@@ -10,11 +10,13 @@ import { Program, type Role } from './program.ts';
 import { Restarts } from './restarts.ts';
 import type { Furnishing, ServerSetup } from './server-setup.ts';
 import { sessionBusCommand } from './session-bus.ts';
+import { WAYLAND_SETUP } from './wayland-setup.ts';
 import { X11_SETUP } from './x11-setup.ts';
 
 // A server that an earlier agent started cannot say when it is up, so it is asked.
 const POLL_MS = 10;
 const DOCK = 'Dock';
+const SETUPS = { x11: X11_SETUP, wayland: WAYLAND_SETUP };
 const REST = { still_ms: 60, within_ms: 500 };
 
 /** All of a screen but its browser: the display server, the dock and what goes with them. It lasts as long as the server. */
@@ -38,17 +40,18 @@ export class Stage {
   /** Adopts whatever an earlier agent left running, and starts the rest. */
   static async open(screen: number, boot: Boot, deadline: Deadline): Promise<Stage> {
     await using undo = new Undo();
-    const setup = X11_SETUP;
+    const setup = SETUPS[boot.server];
     const role = { name: setup.name, screen };
     const server = Program.inherit(role) ?? (await setup.start(role, boot));
     undo.add(() => server.kill('SIGKILL'));
     const stage = new Stage(server, await server.until(connect(setup, screen, deadline)));
     undo.add(() => stage.close());
-    void stage.#keep({ name: 'D-Bus', screen }, sessionBusCommand(screen)).catch(() => {});
+    void stage.#keep({ name: 'D-Bus', screen }, () => sessionBusCommand(screen)).catch(() => {});
 
-    const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, argv);
-    await setup.furnish({ screen, boot, desktop: stage.desktop, keep }, deadline);
-    if (boot.features.includes('dock')) void keep(DOCK, setup.dock).catch(() => {});
+    const keep: Furnishing['keep'] = (name, argv) => stage.#keep({ name, screen }, () => argv);
+    await setup.furnish({ screen, boot, server, desktop: stage.desktop, keep }, deadline);
+    if (boot.features.includes('dock'))
+      void stage.#keep({ name: DOCK, screen }, () => setup.dock(screen)).catch(() => {});
     if (boot.features.includes('audio')) void keep('PulseAudio', soundServerCommand(screen)).catch(() => {});
     undo.keep();
     return stage;
@@ -84,11 +87,11 @@ export class Stage {
   }
 
   /** Keeps a program running that no call depends on. It rejects when it gives up. */
-  async #keep(role: Role, argv: [string, ...string[]]): Promise<void> {
+  async #keep(role: Role, command: () => [string, ...string[]]): Promise<void> {
     const restarts = new Restarts();
     try {
       while (this.alive) {
-        const program = Program.inherit(role) ?? (await Program.start(role, argv));
+        const program = Program.inherit(role) ?? (await Program.start(role, command()));
         this.#furniture.set(role.name, program);
         await program.ended;
         // One that is no longer on the list was ended on purpose.

@@ -8,7 +8,7 @@ import type { ServerSetup } from './server-setup.ts';
 /** Xvnc, which is the VNC server too, with openbox. */
 export const X11_SETUP: ServerSetup = {
   name: 'Xvnc',
-  dock: ['tint2', '-c', DESKTOP_PATHS.dock_config],
+  dock: () => ['tint2', '-c', DESKTOP_PATHS.dock_config],
   connect: connectX11,
 
   start(role, { width, height }) {

@@ -28,6 +28,7 @@ interface Flags extends ImageFlags {
   url?: string;
   network?: boolean;
   memory?: string;
+  wayland?: boolean;
   cpus?: string;
   runtime?: string;
   ttl?: number;
@@ -56,6 +57,7 @@ export function addNew(program: HolmCommand): void {
     .option('--size <WxH>', 'screen size (default: 1280x800)', size)
     .option('--screens <n>', 'number of screens, 8 at most', whole)
     .option('--url <url>', 'show this page in the browser')
+    .option('--wayland', 'run sway in place of X11')
     .option('--no-network', 'give the box no network')
     .option('--memory <size>', 'memory limit, such as 2g')
     .option('--cpus <n>', 'CPU limit, such as 1.5')
@@ -100,6 +102,7 @@ function launchOf(flags: Flags, file: Launch): Launch {
     url: flags.url,
     spec: {
       desktop: {
+        server: flags.wayland ? 'wayland' : undefined,
         ...flags.size,
         screens: flags.screens,
         packages: flags.package,
@@ -119,8 +122,8 @@ function launchOf(flags: Flags, file: Launch): Launch {
   };
 }
 
-function featuresOf({ minimal, base, audio }: Flags, file: Launch): Feature[] | undefined {
-  const defaults = defaultFeatures(file.spec?.desktop?.server);
+function featuresOf({ minimal, base, audio, wayland }: Flags, file: Launch): Feature[] | undefined {
+  const defaults = defaultFeatures(wayland ? 'wayland' : file.spec?.desktop?.server);
   const chosen = minimal ? [] : base ? defaults : undefined;
   if (!audio) return chosen;
   const others = chosen ?? file.spec?.desktop?.features ?? defaults;

@@ -78,9 +78,8 @@ export function digestOf(value: unknown): string {
 }
 
 /** A setting that holm would not honour is refused, never ignored. */
-export function refuseUnsupported({ desktop, policy = {} }: Spec): void {
+export function refuseUnsupported({ policy = {} }: Spec): void {
   const unsupported = {
-    'desktop.server "wayland"': desktop?.server === 'wayland',
     'policy.auth': (policy.auth ?? 'none') !== 'none',
     'policy.bind': policy.bind === 'any',
     'policy.advertise': policy.advertise !== undefined,

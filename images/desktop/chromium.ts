@@ -89,6 +89,7 @@ for word; do
 done
 # Publishing its widgets would slow every page, and page actions do not need them.
 [ -z "$flags" ] || export ACCESSIBILITY_ENABLED=0 NO_AT_BRIDGE=1 DBUS_SESSION_BUS_ADDRESS=disabled:
+[ -z "$WAYLAND_DISPLAY" ] || flags="$flags --ozone-platform=wayland"
 [ -e ${DESKTOP_PATHS.no_sandbox} ] && flags="$flags --no-sandbox"
 [ "$(df -k --output=size /dev/shm | tail -n 1)" -ge ${MIN_SHARED_MEMORY_KIB} ] || flags="$flags --disable-dev-shm-usage"
 # Without these, a bar says that API keys are missing.

@@ -1,16 +1,17 @@
 import { BOX_PATHS } from '../../shared/boot.ts';
-import { DESKTOP_PATHS } from '../../shared/screen-layout.ts';
+import { DESKTOP_PATHS, DOCK_PX } from '../../shared/screen-layout.ts';
 import { BROWSER_ENTRY_PATH } from './chromium.ts';
 import type { DesktopFile } from './files.ts';
 
 const TERMINAL_ENTRY_PATH = `${BOX_PATHS.install}/terminal.desktop`;
-const TERMINAL_ICON_PATH = `${BOX_PATHS.install}/terminal.svg`;
+export const TERMINAL_ICON_PATH = `${BOX_PATHS.install}/terminal.svg`;
+export const TERMINAL_COMMAND = 'xterm -fa monospace -fs 11 -bg "#1b2028" -fg "#e8edf4"';
 
 const TERMINAL_ENTRY = `[Desktop Entry]
 Type=Application
 Name=Terminal
 Icon=${TERMINAL_ICON_PATH}
-Exec=xterm -fa monospace -fs 11 -bg "#1b2028" -fg "#e8edf4"
+Exec=${TERMINAL_COMMAND}
 `;
 
 const TERMINAL_ICON = `<svg xmlns="http://www.w3.org/2000/svg" width="48" height="48" viewBox="0 0 24 24">
@@ -35,7 +36,7 @@ background_color = #46566c 100
 
 panel_items = LT
 panel_position = bottom center horizontal
-panel_size = 100% 36
+panel_size = 100% ${DOCK_PX}
 panel_padding = 6 4 8
 panel_background_id = 1
 panel_layer = normal

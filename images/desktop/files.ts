@@ -1,6 +1,7 @@
 import { CHROMIUM_FILES } from './chromium.ts';
 import { DOCK_FILES } from './dock.ts';
 import { OPENBOX_FILES } from './openbox.ts';
+import { SWAY_FILES } from './sway.ts';
 
 export interface DesktopFile {
   path: string;
@@ -9,4 +10,9 @@ export interface DesktopFile {
 }
 
 /** The desktop's configuration, which every image holds. */
-export const DESKTOP_FILES: DesktopFile[] = [...CHROMIUM_FILES, ...OPENBOX_FILES, ...DOCK_FILES];
+export const DESKTOP_FILES: DesktopFile[] = [
+  ...CHROMIUM_FILES,
+  ...OPENBOX_FILES,
+  ...SWAY_FILES,
+  ...DOCK_FILES,
+];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { sharedBox } from '../support/box.ts';
 import { showPage } from '../support/page.ts';
+import { ON_WAYLAND, SERVER } from '../support/server.ts';
 import { refusal, shell } from './support.ts';
 
 const box = sharedBox();
@@ -34,8 +35,8 @@ test.each(['TERM', 'KILL'])(
 test.each([
   ['KILL', 'chromium', 'Chromium'],
   ['TERM', 'chromium', 'Chromium'],
-  ['KILL', 'Xvnc', 'Xvnc'],
-  ['TERM', 'Xvnc', 'Xvnc'],
+  ['KILL', SERVER, SERVER],
+  ['TERM', SERVER, SERVER],
 ])(
   'SIG%s to %s fails the calls in flight with the cause, and the next call works',
   async (signal, program, name) => {
@@ -68,31 +69,39 @@ test("a batch's commands go on after a crash, and its next input fails with the 
   await expectWorkingBrowser();
 });
 
-test('a screen that cannot start says why, and comes back once it can', async () => {
+// Xvnc can be kept from starting by a folder in its way. What follows is the same on either server.
+test.skipIf(ON_WAYLAND)('a screen that cannot start says why, and comes back once it can', async () => {
   await sh('cd /tmp/.holm; rm vnc-0.sock; mkdir vnc-0.sock; pkill -KILL Xvnc');
   await expect(box().screenshot()).rejects.toMatchObject(refusal('screen_unavailable', 'Its last words'));
   await sh('rmdir /tmp/.holm/vnc-0.sock');
   await expectWorkingBrowser();
 });
 
-test('the window manager and the dock come back, and the browser stays', async () => {
+test('the programs beside the server come back, and the browser stays', async () => {
+  const names = ON_WAYLAND ? 'wayvnc|waybar' : 'openbox|tint2';
   const before = await browserPid();
-  const old = await sh('pgrep -x "openbox|tint2"; pkill -KILL -x "openbox|tint2"');
+  const old = await sh(`pgrep -x "${names}"; pkill -KILL -x "${names}"`);
   const fresh = async () =>
-    (await sh('pgrep -x "openbox|tint2"; true')).split('\n').filter((pid) => !old.split('\n').includes(pid));
+    (await sh(`pgrep -x "${names}"; true`)).split('\n').filter((pid) => !old.split('\n').includes(pid));
   await expect.poll(fresh).toHaveLength(2);
   expect(await browserPid()).toBe(before);
 });
 
+test('the screen is served over RFB, at its size', async () => {
+  const greet = String.raw`printf 'RFB 003.008\n'; sleep 0.3; printf '\1'; sleep 0.3; printf '\1'; sleep 0.3`;
+  const size = () =>
+    sh(`(${greet}) | socat - UNIX:/tmp/.holm/vnc-0.sock | od -An -j18 -N4 -tu2 --endian=big; true`);
+  await expect.poll(size).toMatch(/1280 +800/);
+});
+
 test('closing the last window is no crash, and `chromium` opens one in the same browser', async () => {
-  const windows = async () =>
-    (await box().exec(['xdotool', 'search', '--onlyvisible', '--class', 'chromium'])).stdout;
+  const windows = () => box().windows.list();
   const before = await browserPid();
   await box().click({ x: 600, y: 500 });
   await box().press('ctrl+shift+w');
-  await expect.poll(windows).toBe('');
+  await expect.poll(windows).toEqual([]);
   await sh('chromium');
-  await expect.poll(windows).not.toBe('');
+  await expect.poll(windows).toHaveLength(1);
   expect(await browserPid()).toBe(before);
 });
 

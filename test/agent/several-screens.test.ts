@@ -12,10 +12,7 @@ test('each screen has its own display, pointer and clipboard', async () => {
     await box().screen(number).setClipboard(`of ${number}`);
   }
   for (const number of [0, 1]) {
-    const input = { argv: ['xdotool', 'getmouselocation'] };
-    expect((await callAgent(box(), { op: 'exec', screen: number, input })).stdout).toContain(
-      `x:${100 + number} `,
-    );
+    expect(await box().screen(number).cursor()).toEqual({ x: 100 + number, y: 300 });
     expect(await box().screen(number).clipboard()).toBe(`of ${number}`);
   }
 });
@@ -28,6 +25,17 @@ test('each screen has its own session bus', async () => {
   );
   for (const { stdout } of [first, second]) expect(stdout).toMatch(/[0-9a-f]{32}/);
   expect(first.stdout).not.toBe(second.stdout);
+});
+
+test("an X11 program opens on its command's screen, and gets that screen's keys", async () => {
+  const terminals = [0, 1].map((screen) => {
+    const argv = ['xterm', '-e', 'sh', '-c', `head -n 1 > /tmp/typed-${screen}`];
+    return callAgent(box(), { op: 'exec', screen, input: { argv } });
+  });
+  for (const number of [0, 1]) await box().screen(number).windows.waitFor('xterm');
+  for (const number of [1, 0]) await box().screen(number).type(`on ${number}\n`);
+  await Promise.all(terminals);
+  expect(await shell(box(), 'cat /tmp/typed-0 /tmp/typed-1')).toBe('on 0\non 1\n');
 });
 
 test("a batch on one screen goes on through the loss of the other's browser", async () => {

@@ -1,4 +1,5 @@
 import { vi } from 'vitest';
+import { ON_WAYLAND } from './server.ts';
 
 const PORT = 8123;
 const FOLDER = '/tmp/test-pages';
@@ -32,7 +33,7 @@ function report(value) {
 addEventListener('load', function announce() {
   if (!document.hasFocus()) return requestAnimationFrame(announce);
   requestAnimationFrame(() => requestAnimationFrame(() =>
-    report({ origin: { x: screenX + (outerWidth - innerWidth) / 2, y: screenY + outerHeight - innerHeight } })));
+    report({ origin: { x: screenX + (outerWidth - innerWidth) / 2, y: screenY + outerHeight - innerHeight }, innerHeight })));
 });
 </script>`;
 
@@ -56,10 +57,17 @@ export async function showPage(computer, html) {
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   };
   // expect.poll works only inside a test, and a hook may show a page too.
-  const { origin } = await vi.waitUntil(async () => (await all()).find((value) => value?.origin), 30_000);
+  const seen = await vi.waitUntil(async () => (await all()).find((value) => value?.origin), 30_000);
+  const origin = ON_WAYLAND ? await originInWindow(computer, seen.innerHeight) : seen.origin;
   return {
     url,
     at: (x, y) => ({ x: origin.x + x, y: origin.y + y }),
     reports: async () => (await all()).filter((value) => !value?.origin),
   };
+}
+
+/** Wayland tells no program where it is. */
+async function originInWindow(computer, page_height) {
+  const { at, height } = await computer.windows.active();
+  return { x: at.x, y: at.y + height - page_height };
 }

@@ -1,16 +1,11 @@
 import type { Extensions } from 'x11';
-import { type Deadline, spellDuration } from '../../../shared/deadline.ts';
-import { HolmError } from '../../../shared/errors.ts';
-import { endsWithin } from '../cap.ts';
+import type { Deadline } from '../../../shared/deadline.ts';
 import type { KeyboardDevice, Windows } from '../display.ts';
 import { isModifier, type Keysym, SHIFT } from '../keys.ts';
+import { KEYS_AHEAD, letLastKeysBeRead, untilKeysRead } from '../stall.ts';
 import type { Connection } from './connection.ts';
 import { type Key, Keymap, type Plan } from './keymap.ts';
 
-/** How far typing runs ahead of the window, which bounds what still arrives after a cancellation. */
-const KEYS_AHEAD = 256;
-const STALL_MS = 20_000;
-const LAST_KEYS_MS = 1000;
 const CAPS_LOCK = 0x02;
 
 /**
@@ -67,8 +62,7 @@ export class X11Keyboard implements KeyboardDevice {
         typed += keys.length;
         borrowed = keys.some(({ keycode }) => this.#keymap.isSpare(keycode));
       }
-      // The next call may find the focus elsewhere, and would not wait for this window.
-      if (borrowed) await endsWithin(LAST_KEYS_MS, deadline, (cap) => this.#windows.consumed(cap));
+      if (borrowed) await letLastKeysBeRead(this.#windows, deadline);
     } finally {
       if (locked) this.#lock(lockedMods & CAPS_LOCK, lockedGroup);
     }
@@ -90,19 +84,10 @@ export class X11Keyboard implements KeyboardDevice {
 
   /** Puts a plan's symbols on the keymap. With `catch_up`, the window first reads the keys before them. */
   async #prepare(plan: Plan, catch_up: boolean, progress: string, deadline: Deadline): Promise<void> {
-    if (catch_up) await this.#waitForWindow(progress, deadline);
+    if (catch_up) await untilKeysRead(this.#windows, progress, deadline);
     if (!plan.borrows) return;
     plan.apply();
-    await this.#waitForWindow(progress, deadline);
-  }
-
-  async #waitForWindow(progress: string, deadline: Deadline): Promise<void> {
-    if (await endsWithin(STALL_MS, deadline, (cap) => this.#windows.consumed(cap))) return;
-    throw new HolmError(
-      'timeout',
-      `The focused window has read no keys for ${spellDuration(STALL_MS)}. ${progress}. Look at the screen before typing again.`,
-      { retryable: false },
-    );
+    await untilKeysRead(this.#windows, progress, deadline);
   }
 
   /** Presses a key, with shift if it needs it. Returns the keycodes to lift. */

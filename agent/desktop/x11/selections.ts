@@ -1,18 +1,14 @@
 import x11, { type Extensions, type Property, type SelectionRequest, type XEvent } from 'x11';
-import { Deadline } from '../../../shared/deadline.ts';
-import { HolmError } from '../../../shared/errors.ts';
+import type { Deadline } from '../../../shared/deadline.ts';
 import { LIMITS } from '../../../shared/limits.ts';
 import { log } from '../../../shared/log.ts';
 import type { Selection } from '../../../shared/ops/screen.ts';
 import type { Selections } from '../display.ts';
-import { type Connection, type Events, NONE, REPLACE } from './connection.ts';
+import { MOST_BYTES, nextStep, tooLarge } from '../handover.ts';
+import { type Connection, NONE, REPLACE } from './connection.ts';
 
 /** Fits one request. Anything larger goes in pieces, by the INCR protocol. */
 const PIECE_BYTES = 240 * 1024;
-/** UTF-8 takes at most three bytes for each UTF-16 unit. */
-const MOST_BYTES = 3 * LIMITS.clipboard_chars;
-/** How long the other side has for each step. */
-const ANSWER_WITHIN_MS = 5000;
 const CURRENT_TIME = 0;
 const NEW_VALUE = 0;
 const DELETED = 1;
@@ -80,7 +76,7 @@ export class X11Selections implements Selections {
     try {
       using answers = x.events((event) => event.name === 'SelectionNotify' && event.requestor === window);
       x.client.ConvertSelection(window, selection, target, property, CURRENT_TIME);
-      await nextStep(answers, deadline);
+      await nextStep((step) => answers.next(step), deadline);
       using pieces = x.events((event) => isProperty(event, window, property, NEW_VALUE));
       const first = await take();
       if (first.type === NONE) return undefined;
@@ -88,7 +84,7 @@ export class X11Selections implements Selections {
       if (first.type !== x.atoms.INCR) return first.data;
       const parts: Buffer[] = [];
       for (let total = 0; total <= MOST_BYTES; ) {
-        await nextStep(pieces, deadline);
+        await nextStep((step) => pieces.next(step), deadline);
         const { type, data, bytesAfter } = await take();
         if (type !== NONE && data.length === 0) return Buffer.concat(parts);
         parts.push(data);
@@ -139,7 +135,7 @@ export class X11Selections implements Selections {
     notify(property);
     // The piece past the end is empty, which ends the transfer.
     for (let sent = 0; sent < bytes.length + PIECE_BYTES; sent += PIECE_BYTES) {
-      await nextStep(taken);
+      await nextStep((step) => taken.next(step));
       put(type, bytes.subarray(sent, sent + PIECE_BYTES));
     }
   }
@@ -151,18 +147,5 @@ function isProperty(event: XEvent, window: number, property: number, state: numb
     event.wid === window &&
     event.atom === property &&
     event.state === state
-  );
-}
-
-async function nextStep(events: Events, deadline?: Deadline): Promise<void> {
-  using step = new Deadline(ANSWER_WITHIN_MS, 'Handing over the selection', deadline?.signal);
-  step.obstacle = 'the other program is not answering. Copy the text again, or close that program';
-  await events.next(step);
-}
-
-function tooLarge(): HolmError {
-  return new HolmError(
-    'failed',
-    `The selection holds over ${LIMITS.clipboard_chars} characters. Copy less, or save it to a file and read that.`,
   );
 }

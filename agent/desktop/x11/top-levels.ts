@@ -4,6 +4,7 @@ import type { Point } from '../../../shared/ops/screen.ts';
 import type { Arrange } from '../../../shared/ops/windows.ts';
 import type { TopLevel, TopLevels } from '../display.ts';
 import type { Picture } from '../picture.ts';
+import { idOf, numberOf } from '../window-id.ts';
 import { type Connection, NONE, unlessGone } from './connection.ts';
 import type { X11Windows } from './windows.ts';
 
@@ -155,13 +156,4 @@ export class X11TopLevels implements TopLevels {
       splash: types.includes(atoms._NET_WM_WINDOW_TYPE_SPLASH),
     };
   }
-}
-
-/** X gives the numbers of a program that has ended to the next one. With the pid, an old id hits no new window. */
-function idOf(window: number, pid = 0): string {
-  return `${window.toString(16)}-${pid}`;
-}
-
-function numberOf(id: string): number {
-  return Number.parseInt(id, 16);
 }

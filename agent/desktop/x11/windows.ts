@@ -1,9 +1,9 @@
 import x11, { type Extensions } from 'x11';
 import { Deadline } from '../../../shared/deadline.ts';
 import type { Windows } from '../display.ts';
+import { untilIdle } from '../idle.ts';
 import { isWorking } from '../working.ts';
 import { type Connection, NONE, unlessGone } from './connection.ts';
-import { untilIdle } from './idle.ts';
 
 const POINTER_ROOT = 1;
 const CLIENT_PID = 2;

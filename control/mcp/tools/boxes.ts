@@ -25,6 +25,7 @@ const LAUNCH = {
   runtime: z.string().optional().describe('From list_runtimes.'),
   apps: z.array(AppName).max(32).optional().describe('From list_apps.'),
   packages: desktop.packages.describe('Debian packages to install.'),
+  wayland: z.boolean().optional().describe('Run sway in place of X11.'),
   network: z.boolean().default(true),
   minimal: feature('Start from no features, in place of the default set.'),
   accessibility: feature('In the default set.'),
@@ -43,12 +44,13 @@ function launchOf(args: Args<typeof LAUNCH>): Input<'launch'> {
   const { url, width, height, screens, packages, network, runtime, memory, cpus, persistent } = args;
   const { minimal, accessibility, video, wide_fonts, audio, ttl_minutes, idle_minutes } = args;
   const switches: Partial<Record<Feature, boolean>> = { accessibility, video, wide_fonts, audio };
-  const start = minimal ? [] : defaultFeatures();
+  const server = args.wayland ? 'wayland' : undefined;
+  const start = minimal ? [] : defaultFeatures(server);
   const features = Feature.options.filter((name) => switches[name] ?? start.includes(name));
   return {
     url,
     spec: {
-      desktop: { width, height, screens, packages, features },
+      desktop: { server, width, height, screens, packages, features },
       apps: args.apps && Object.fromEntries(args.apps.map((name) => [name, {}])),
       policy: network ? undefined : { network },
     },

@@ -4,6 +4,7 @@ import { decodePng } from '../../../scripts/bench/decode-png.ts';
 import { launchBox, sharedBox } from '../../support/box.ts';
 import { showPage } from '../../support/page.ts';
 import { RUNTIMES } from '../../support/runtimes.ts';
+import { ON_WAYLAND } from '../../support/server.ts';
 
 const IMAGE_BUILD_MS = 900_000;
 
@@ -20,12 +21,12 @@ async function showStill(computer, html) {
 
 const colourAt = ({ png }, { x, y }) => decodePng(png).at(x, y);
 
-test.each(RUNTIMES)(
+test.each(ON_WAYLAND ? ['docker'] : RUNTIMES)(
   'pixels come through shared memory on %s',
   async (runtime) => {
     await using computer = await launchBox({ placement: { runtime } });
     const { png } = await computer.screenshot();
-    // The X server maps the agent's segment, and writes the screen into it.
+    // The display server maps the agent's segment, and writes the screen into it.
     const script = 'od -An -tx4 -N4 $(find /proc/[0-9]*/fd -lname "/dev/shm/holm-screen-*" 2>/dev/null)';
     const { stdout } = await computer.exec(['sh', '-c', script]);
     expect(Number.parseInt(stdout.trim(), 16) & 0xffffff).toBeGreaterThan(0);
@@ -168,7 +169,7 @@ describe('in one box', () => {
     const waiting = box()
       .waitUntilStill({ settle_ms: 30_000 })
       .catch((thrown) => thrown);
-    await box().exec(['sh', '-c', 'kill -9 $(pgrep -x "Xvnc|Xtigervnc")']);
+    await box().exec(['sh', '-c', 'kill -9 $(pgrep -x "Xvnc|Xtigervnc|sway")']);
     expect(await waiting).toMatchObject({ code: 'screen_unavailable' });
     await box().setClipboard('again');
     expect(await box().clipboard()).toBe('again');

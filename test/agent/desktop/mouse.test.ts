@@ -9,8 +9,11 @@ oncontextmenu = (event) => event.preventDefault();
 for (const type of ${JSON.stringify(types)}) addEventListener(type, (event) => {
   event.preventDefault();
   const held = ['ctrl', 'shift', 'alt'].filter((name) => event[name + 'Key']).join('+');
-  report({ type, x: event.screenX, y: event.screenY, button: event.button, buttons: event.buttons, held });
+  report({ type, x: event.clientX, y: event.clientY, button: event.button, buttons: event.buttons, held });
 });</script>`;
+
+/** A point of the page, as its events have it. */
+const point = (x, y) => ({ x, y });
 
 const DROP = `<div id="card" draggable="true" style="position:absolute;left:20px;top:20px;width:80px;height:80px;background:red"></div>
 <div id="zone" style="position:absolute;left:600px;top:300px;width:30px;height:30px;background:blue"></div><script>
@@ -29,9 +32,9 @@ test('each button clicks where it is told, with the modifiers held', async () =>
   await expect
     .poll(page.reports)
     .toMatchObject([
-      ...buttons.map((_, button) => ({ ...page.at(50 + button * 30, 60), button, held: '' })),
-      { ...page.at(300, 200), held: 'ctrl+shift' },
-      { ...page.at(300, 200), held: '' },
+      ...buttons.map((_, button) => ({ ...point(50 + button * 30, 60), button, held: '' })),
+      { ...point(300, 200), held: 'ctrl+shift' },
+      { ...point(300, 200), held: '' },
     ]);
   expect(await box().cursor()).toEqual(page.at(300, 200));
 });
@@ -39,7 +42,7 @@ test('each button clicks where it is told, with the modifiers held', async () =>
 test('a double click is one', async () => {
   const page = await showPage(box(), logging('dblclick'));
   await box().doubleClick(page.at(90, 90), { held: ['shift'] });
-  await expect.poll(page.reports).toMatchObject([{ ...page.at(90, 90), held: 'shift' }]);
+  await expect.poll(page.reports).toMatchObject([{ ...point(90, 90), held: 'shift' }]);
 });
 
 test('a point off the screen is refused before anything moves', async () => {
@@ -66,7 +69,7 @@ test('human motion passes through points off the straight line', async () => {
   const page = await showPage(box(), logging('mousemove'));
   await box().move(page.at(50, 300));
   await box().move(page.at(1000, 300), { motion: 'human', seed: 3 });
-  await expect.poll(async () => (await page.reports()).at(-1)).toMatchObject(page.at(1000, 300));
+  await expect.poll(async () => (await page.reports()).at(-1)).toMatchObject(point(1000, 300));
   expect(new Set((await page.reports()).map(({ y }) => y)).size).toBeGreaterThan(3);
 });
 
@@ -102,8 +105,8 @@ test('a drag moves a slider', async () => {
 
 test('a path is one press, through every corner', async () => {
   const page = await showPage(box(), logging('pointerdown', 'pointerup', 'pointerrawupdate'));
-  const corners = [page.at(100, 100), page.at(400, 100), page.at(400, 300), page.at(100, 300)];
-  await box().path(corners);
+  const corners = [point(100, 100), point(400, 100), point(400, 300), point(100, 300)];
+  await box().path(corners.map(({ x, y }) => page.at(x, y)));
   const clicks = async () => (await page.reports()).filter(({ type }) => type !== 'pointerrawupdate');
   await expect.poll(clicks).toMatchObject([corners[0], corners[3]]);
   const drawn = (await page.reports()).filter(({ buttons }) => buttons === 1).map(({ x, y }) => ({ x, y }));

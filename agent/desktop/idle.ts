@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import type { Deadline } from '../../../shared/deadline.ts';
+import type { Deadline } from '../../shared/deadline.ts';
 
 const POLL_MS = 4;
 /** A program that never rests, such as a game, has read its events after going round its loop this often. */
 const BUSY_ROUNDS = 60;
 
 /**
- * Waits until a program that answers no ping has read its X events. Unread events would wake it, and
+ * Waits until a program that answers no ping has read its events. Unread events would wake it, and
  * so would a reply that it is waiting for. So it has read them all if it sleeps, without waking,
  * through a round trip to the server. No event says that, which is why this polls.
  */

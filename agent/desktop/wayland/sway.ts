@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { untilAborted } from '../../../shared/deadline.ts';
+import { HolmError, messageOf } from '../../../shared/errors.ts';
+
+const MAGIC = 'i3-ipc';
+const HEADER_BYTES = MAGIC.length + 8;
+const MESSAGE = { run_command: 0, subscribe: 2, get_tree: 4 };
+const IS_EVENT = 0x8000_0000;
+
+export interface SwayRect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** The fields that matter here, as sway-ipc(7) has them. Only a window has a `shell`. */
+export interface SwayNode {
+  id: number;
+  type: string;
+  name: string | null;
+  focused: boolean;
+  fullscreen_mode?: number;
+  marks: string[];
+  sticky: boolean;
+  rect: SwayRect;
+  window_rect: SwayRect;
+  deco_rect: SwayRect;
+  nodes: SwayNode[];
+  floating_nodes: SwayNode[];
+  shell?: string;
+  pid?: number;
+  app_id?: string | null;
+  /** Its X11 window, if it is one. */
+  window?: number | null;
+  window_properties?: { class?: string; instance?: string; transient_for?: number | null };
+}
+
+export interface SwayEvent {
+  binding?: { command: string };
+}
+
+/** sway's own socket, which is how windows are listed and arranged. It lasts as long as the display's connection. */
+export class Sway {
+  readonly #replies: ((json: string) => void)[] = [];
+  readonly #listeners = new Set<(event: SwayEvent) => void>();
+  #incoming: Buffer = Buffer.alloc(0);
+
+  static async open(path: string, display: { lost: AbortSignal; close(): void }): Promise<Sway> {
+    const socket = connect(path);
+    try {
+      await once(socket, 'connect');
+    } catch (error) {
+      throw new HolmError('screen_unavailable', `sway did not answer: ${messageOf(error)}.`);
+    }
+    socket.on('error', () => {}).on('close', () => display.close());
+    display.lost.addEventListener('abort', () => socket.destroy());
+    const sway = new Sway(socket, display.lost);
+    await sway.#ask(MESSAGE.subscribe, '["window", "binding"]');
+    return sway;
+  }
+
+  private constructor(
+    private readonly socket: Socket,
+    private readonly lost: AbortSignal,
+  ) {
+    socket.on('data', (bytes: Buffer) => this.#receive(bytes));
+  }
+
+  onEvent(listener: (event: SwayEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  async tree(): Promise<SwayNode> {
+    return JSON.parse(await this.#ask(MESSAGE.get_tree, ''));
+  }
+
+  /** Commands for one window. They come to nothing if it has closed. */
+  async command(window: number, ...commands: string[]): Promise<void> {
+    await this.#ask(
+      MESSAGE.run_command,
+      commands.map((command) => `[con_id=${window}] ${command}`).join('; '),
+    );
+  }
+
+  #ask(type: number, payload: string): Promise<string> {
+    const message = Buffer.concat([Buffer.from(MAGIC), Buffer.alloc(8), Buffer.from(payload)]);
+    message.writeUInt32LE(message.length - HEADER_BYTES, MAGIC.length);
+    message.writeUInt32LE(type, MAGIC.length + 4);
+    this.socket.write(message);
+    return untilAborted(new Promise((resolve) => this.#replies.push(resolve)), this.lost);
+  }
+
+  #receive(bytes: Buffer): void {
+    let rest = Buffer.concat([this.#incoming, bytes]);
+    while (rest.length >= HEADER_BYTES) {
+      const end = HEADER_BYTES + rest.readUInt32LE(MAGIC.length);
+      if (rest.length < end) break;
+      const json = rest.toString('utf8', HEADER_BYTES, end);
+      if (rest.readUInt32LE(MAGIC.length + 4) < IS_EVENT) this.#replies.shift()?.(json);
+      else for (const listener of this.#listeners) listener(JSON.parse(json));
+      rest = rest.subarray(end);
+    }
+    this.#incoming = rest;
+  }
+}
+
+/** The windows under a node, the hindmost first. */
+export function windowsIn(node: SwayNode): SwayNode[] {
+  return node.shell ? [node] : [...node.nodes, ...node.floating_nodes].flatMap(windowsIn);
+}
