@@ -5,6 +5,7 @@ import { decodePng } from '../../../scripts/bench/decode-png.ts';
 import { sharedBox } from '../../support/box.ts';
 import { sizeOfPng } from '../../support/input-page.ts';
 import { nativeDesktop, start } from '../../support/native.ts';
+import { ON_WAYLAND } from '../../support/server.ts';
 import { sharedSurfaces } from '../../support/surfaces.ts';
 import { refused } from '../browser/support.ts';
 
@@ -12,7 +13,7 @@ const box = sharedBox(nativeDesktop());
 const { folder, holm, rest, run, tool, unrun } = sharedSurfaces(box);
 const windows = () => box().windows;
 
-// A window of one colour. Its manner is `plain`, `fixed` in size, or one that `asks` before it closes.
+// A window of one colour. Its manner is `plain`, `fixed` in size, with a `least` size, or one that `asks` before it closes.
 const APP = `
 import gi, sys
 gi.require_version('Gtk', '3.0')
@@ -20,6 +21,7 @@ from gi.repository import GLib, Gtk
 title, colour, manner = sys.argv[1:]
 GLib.set_prgname('swatch')
 window = Gtk.Window(title=title, default_width=400, default_height=300, resizable=manner != 'fixed')
+if manner == 'least': window.set_size_request(300, 200)
 style = Gtk.CssProvider()
 style.load_from_data(('window { background: %s }' % colour).encode())
 window.get_style_context().add_provider(style, 800)
@@ -112,7 +114,8 @@ test('a window that is covered or minimised is captured by itself', async () => 
 
 test('a request that comes to nothing is an error, with the reason', async () => {
   const fixed = await open('Fixed', { manner: 'fixed' });
-  await refused(windows().resize(fixed, { width: 700, height: 500 }), 'failed', 'stayed 400x300');
+  const why = ON_WAYLAND ? ['unsupported', 'fixed size'] : ['failed', 'stayed 400x300'];
+  await refused(windows().resize(fixed, { width: 700, height: 500 }), ...why);
   const asking = await open('Draft', { manner: 'asks' });
   await refused(windows().close(asking), 'failed', 'still open', '"Unsaved"');
   await refused(
@@ -136,6 +139,15 @@ test('a hung application costs one timeout that names it, and other windows go o
   await refused(windows().close(hung), 'timeout', '"Frozen"', 'kill -9');
   const browser = await windows().waitFor('chromium');
   expect(await windows().focus(browser)).toMatchObject({ active: true });
+});
+
+test('a window says what size it took, when that is not the one asked for', async () => {
+  const window = await open('Least', { manner: 'least' });
+  expect(await windows().resize(window, { width: 50, height: 50 })).toMatchObject({
+    width: 300,
+    height: 200,
+  });
+  await refused(windows().resize(window, { width: 50, height: 50 }), 'failed', 'stayed 300x200');
 });
 
 test('an icon is a PNG with transparency', async () => {
@@ -180,7 +192,7 @@ test('window steps run in a batch', async () => {
 test('from the command line', async () => {
   const { id } = await open('Line\nbreak');
   expect(await holm('window', 'wait', 'swatch', '--within', 5)).toMatch(
-    /^\S+ Swatch.py 400x300 at .* \[active] "Line\\nbreak"\n$/,
+    /^\S+ swatch\S* 400x300 at .* \[active] "Line\\nbreak"\n$/i,
   );
   expect(await holm('window', id, 'move', -20, 80)).toContain(' at -20,80 ');
   expect(await holm('window', 'size', id, 420, 310)).toContain(' 420x310 ');
@@ -229,7 +241,7 @@ test('over MCP', async () => {
     images: [],
   });
   const moved = await tool('window', { op: 'arrange', window, how: 'move', x: 70, y: 90 });
-  expect(moved.text).toMatch(/^\S+ Swatch.py 400x300 at 70,90.*window opened: .*"Model"/s);
+  expect(moved.text).toMatch(/^\S+ swatch\S* 400x300 at 70,90.*window opened: .*"Model"/is);
   expect((await tool('screenshot', { window })).images.map(sizeOfPng)).toEqual([[400, 300]]);
   expect(await tool('window', { op: 'arrange', window, how: 'size' })).toMatchObject({ isError: true });
   const actions = [
