@@ -5,10 +5,14 @@ import { didYouMean } from '../shared/suggest.ts';
 import { CATALOG, type CatalogApp } from './catalog.ts';
 
 const SETTLE_MS = 600;
+const OPEN_WITHIN_MS = 30_000;
 
 /** The catalog as a spec could write it. */
 export function catalog(): Apps {
-  const entries = Object.entries(CATALOG).map(([name, { icon: _, settings: __, ...app }]) => [name, app]);
+  const entries = Object.entries(CATALOG).map(([name, { packages, command, window, settle_ms, source }]) => [
+    name,
+    { packages, command, window, settle_ms, source },
+  ]);
   return Object.fromEntries(entries);
 }
 
@@ -34,8 +38,9 @@ export function launchersOf(apps: Apps): Launcher[] {
   return Object.keys({ ...CATALOG, ...apps })
     .sort()
     .map((name) => {
-      const { command = [name], window = {}, settle_ms = SETTLE_MS, ...app } = appNamed(name, apps);
-      const { icon = basename(command[0] ?? name), settings = {} } = app;
-      return { name, command, window, settle_ms, icon, settings, asked: Object.hasOwn(apps, name) };
+      const { packages: _, source: __, command = [name], ...app } = appNamed(name, apps);
+      const usual = { window: {}, settle_ms: SETTLE_MS, within_ms: OPEN_WITHIN_MS, settings: {} };
+      const icon = basename(command[0] ?? name);
+      return { ...usual, icon, ...app, name, command, asked: Object.hasOwn(apps, name) };
     });
 }

@@ -2,6 +2,7 @@ import { App, type Source } from '../shared/ops/app-shapes.ts';
 import { parse } from '../shared/parse.ts';
 
 const KEY = '/etc/apt/keyrings/holm-app';
+const LIVE = '/var/cache/holm-apt';
 const LIST = '/etc/apt/sources.list.d/holm-app.list';
 
 /** The shell commands with which root installs packages, and leaves no downloads behind. */
@@ -24,6 +25,27 @@ export function installAppCommand(app: App): string {
   // These reach a shell, so they are checked here whoever the caller is.
   const { packages = [], source } = parse(App, { packages: app.packages, source: app.source }, 'app');
   return `(${[...(source ? trustCommands(source) : []), ...installCommands(packages)].join(' && ')})`;
+}
+
+/**
+ * The same in a running box, whose root can neither change a file's owner nor become apt's own user. Installs take
+ * turns, and each first finishes one that was cut short.
+ */
+export function liveInstallCommand(app: App): string[] {
+  const settings = [
+    'APT::Sandbox::User "root";',
+    // The usual folder belongs to apt's user.
+    `Dir::Cache::archives "${LIVE}";`,
+    'Dpkg::Options:: "--force-not-root";',
+  ];
+  const script = [
+    `export APT_CONFIG=${LIVE}/apt.conf DEBIAN_FRONTEND=noninteractive`,
+    `mkdir -p ${LIVE}/partial`,
+    `echo '${settings.join(' ')}' > $APT_CONFIG`,
+    'dpkg --force-not-root --configure --pending',
+    installAppCommand(app),
+  ];
+  return ['flock', '/root', 'sh', '-c', script.join('; ')];
 }
 
 function trustCommands({ key_url, list }: Source): string[] {

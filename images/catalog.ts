@@ -1,7 +1,9 @@
 import type { App, Launcher } from '../shared/ops/app-shapes.ts';
+import { LONGEST_OPEN_MS } from '../shared/ops/apps.ts';
 
 /** `settings` keep away what an application shows or asks on its first run. */
-export type CatalogApp = App & Partial<Pick<Launcher, 'icon' | 'settings'>>;
+export type CatalogApp = App &
+  Partial<Pick<Launcher, 'dialog_class' | 'always_new' | 'within_ms' | 'icon' | 'settings'>>;
 
 /** GTK draws the symbolic icons of its theme through this. */
 const SVG_ICONS = 'librsvg2-common';
@@ -26,6 +28,7 @@ function office(part: string): CatalogApp {
     packages: [`libreoffice-${part}`, 'libreoffice-gtk3', SVG_ICONS],
     command: [`lo${part}`, '--nologo', '--norestore'],
     window: { class: `libreoffice-${part}` },
+    dialog_class: 'soffice',
     icon: `libreoffice-${part}`,
     settings: {
       '.config/libreoffice/4/user/registrymodifications.xcu': `<?xml version="1.0" encoding="UTF-8"?>
@@ -49,6 +52,8 @@ export const CATALOG: Record<string, CatalogApp> = {
     packages: ['gimp'],
     command: ['gimp', '--no-splash'],
     window: { class: 'gimp' },
+    // Its first start runs each of its plug-ins once.
+    within_ms: LONGEST_OPEN_MS,
     settings: {
       // It welcomes the user to any version later than this one.
       '.config/GIMP/3.0/gimprc': '(config-version "3.0.99")\n(show-welcome-dialog no)\n(check-updates no)\n',
@@ -88,5 +93,6 @@ export const CATALOG: Record<string, CatalogApp> = {
     packages: ['xterm'],
     command: ['xterm', '-fa', 'monospace', '-fs', '11', '-bg', '#1b2028', '-fg', '#e8edf4'],
     window: { class: 'xterm' },
+    always_new: true,
   },
 };

@@ -19,8 +19,9 @@ export function appHandlers({ boot }: Box): Handlers<keyof typeof appOps> {
       const program = await Program.start(role, [...commandOf(launcher), ...args]);
       const window = await new Opening(launcher, program, before, desktop, deadline).window();
       const active = (await currentWindows(desktop, deadline)).find((each) => each.active);
-      const has_keys = active?.id === window.id || active?.owner === window.id;
-      return shown(has_keys ? window : await focusWindow(desktop, window.id, deadline));
+      // A dialog that has the keys is what the caller must deal with first.
+      if (active && [active.id, active.owner].includes(window.id)) return shown(active);
+      return shown(await focusWindow(desktop, window.id, deadline));
     },
   };
 }

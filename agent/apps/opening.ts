@@ -3,7 +3,6 @@ import { quote } from '../../shared/cut.ts';
 import { type Deadline, spellDuration, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Launcher } from '../../shared/ops/app-shapes.ts';
-import { OPEN_WITHIN_MS } from '../../shared/ops/apps.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { TopLevel } from '../desktop/display.ts';
 import { overlap } from '../desktop/geometry.ts';
@@ -19,11 +18,12 @@ const RECHECK_MS = 250;
 
 /** The wait for the window of an app that has just been started. */
 export class Opening {
-  readonly #end_ms = performance.now() + OPEN_WITHIN_MS;
+  readonly #started_ms = performance.now();
   #exited_ms = Number.POSITIVE_INFINITY;
   /** The window that is taken for the app's just now, and when it last moved or was drawn in. */
   #window: TopLevel | undefined;
   #changed_ms = 0;
+  #has_opened_one = false;
 
   /** `before` is the windows that were open when it started. */
   constructor(
@@ -59,7 +59,7 @@ export class Opening {
   }
 
   get #left_ms(): number {
-    return this.#end_ms - performance.now();
+    return this.#started_ms + this.launcher.within_ms - performance.now();
   }
 
   get #still_ms(): number {
@@ -70,15 +70,27 @@ export class Opening {
     return this.#exited_ms < Number.POSITIVE_INFINITY;
   }
 
-  /** A new window, and not its dialog. An app that was running already may have used an old one. */
+  /** A new window, before any dialog. An app that was running already may have used an old one. */
   #choose(windows: TopLevel[]): TopLevel | undefined {
-    const wanted = this.launcher.window;
+    const { window: wanted, dialog_class } = this.launcher;
     const own = windows.filter((window) => !window.splash && isMatch(window, wanted));
-    const fresh = own.filter(({ id }) => !this.before.some((old) => old.id === id));
-    const is_named = (wanted.class ?? wanted.title) !== undefined;
-    const handed_over = is_named && this.#has_exited && this.program.succeeded;
-    const choices = fresh.length > 0 || !handed_over ? fresh : own;
-    return choices.find(({ owner }) => owner === undefined) ?? choices[0];
+    const fresh = own.filter((window) => this.#isNew(window));
+    const question = windows.find(
+      (window) => dialog_class && this.#isNew(window) && isMatch(window, { class: dialog_class }),
+    );
+    const mainOf = (some: TopLevel[]): TopLevel | undefined => some.find(({ owner }) => !owner) ?? some[0];
+    this.#has_opened_one ||= fresh.length > 0;
+    return mainOf(fresh) ?? question ?? (this.#has_handed_over ? mainOf(own) : undefined);
+  }
+
+  #isNew({ id }: TopLevel): boolean {
+    return !this.before.some((old) => old.id === id);
+  }
+
+  get #has_handed_over(): boolean {
+    const { window, always_new } = this.launcher;
+    const is_named = (window.class ?? window.title) !== undefined;
+    return is_named && !always_new && !this.#has_opened_one && this.#has_exited && this.program.succeeded;
   }
 
   async #follow(window: TopLevel | undefined): Promise<TopLevel | undefined> {
@@ -87,8 +99,7 @@ export class Opening {
     if (!window || JSON.stringify([window.id, window.area]) === JSON.stringify([last?.id, last?.area]))
       return window;
     // An old window may be covered or minimised, and then it does not draw.
-    const is_old = this.before.some(({ id }) => id === window.id);
-    if (is_old && !window.active) await this.desktop.top_levels.focus(window.id);
+    if (!this.#isNew(window) && !window.active) await this.desktop.top_levels.focus(window.id);
     this.#changed_ms = performance.now();
     return window;
   }
@@ -116,8 +127,10 @@ export class Opening {
 
   #failure(windows: TopLevel[]): HolmError {
     const { program } = this;
-    const more = program.succeeded ? `${program.lastWords()} ${openNow(windows)}` : '';
-    return new HolmError('failed', `No ${this.#sought} opened. ${program.obituary()}${more}`);
+    const more = program.succeeded
+      ? ` It left no new ${this.#sought}.${program.lastWords()} ${openNow(windows)}`
+      : '';
+    return new HolmError('failed', `${program.obituary()}${more}`);
   }
 
   #lateness(windows: TopLevel[]): HolmError {
@@ -129,7 +142,7 @@ export class Opening {
   }
 
   #late(obstacle: string, more = ''): HolmError {
-    const opening = `The app ${this.launcher.name} was started, but after ${spellDuration(OPEN_WITHIN_MS)}`;
+    const opening = `The app ${this.launcher.name} was started, but after ${spellDuration(this.launcher.within_ms)}`;
     return new HolmError('timeout', `${opening} ${obstacle}.${more}${this.program.lastWords()}`);
   }
 

@@ -1,5 +1,5 @@
 import { appNamed } from '../../images/apps.ts';
-import { installAppCommand } from '../../images/apt.ts';
+import { liveInstallCommand } from '../../images/apt.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { INSTALL_WITHIN_MS } from '../../shared/ops/apps.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
@@ -34,12 +34,9 @@ export async function installApps(
     if (app.packages?.length) {
       deadline.obstacle = `apt is installing ${name}`;
       const log = new BuildLog(progressTo(output), `The app ${name} could not be installed`);
-      const code = await runtime.runAsRoot(
-        id,
-        installing(installAppCommand(app)),
-        (text) => log.write(text),
-        signal,
-      );
+      // It ends by itself, even if its caller has gone.
+      const argv = ['timeout', `${INSTALL_WITHIN_MS / 1000}`, ...liveInstallCommand(app)];
+      const code = await runtime.runAsRoot(id, argv, (text) => log.write(text), signal);
       // The box may have been stopped or removed under it, and then that is the cause.
       if (code !== 0) throw await fleet.directory.running(id).then(() => log.failure());
     }
@@ -50,10 +47,4 @@ export async function installApps(
     await fleet.links.call(id, { op: 'furnish', input: {}, signal });
   }
   return { installed: names };
-}
-
-/** Installs take turns, end by themselves if their caller has gone, and first finish one that was cut short. */
-function installing(command: string): string[] {
-  const script = `DEBIAN_FRONTEND=noninteractive dpkg --configure -a; ${command}`;
-  return ['timeout', `${INSTALL_WITHIN_MS / 1000}`, 'flock', '/root', 'sh', '-c', script];
 }

@@ -104,7 +104,7 @@ export interface Runtime {
   remove(id: string): Promise<void>;
 
   /**
-   * Runs a program as root in a running box, able to install packages, and resolves with its exit code.
+   * Runs a program as root in a running box, and resolves with its exit code. It may have no capabilities.
    * `signal` ends the wait, and may leave the program running.
    */
   runAsRoot?(

@@ -83,7 +83,12 @@ export const Launcher = z.object({
   name: z.string(),
   command: z.array(z.string()),
   window: z.object({ class: z.string(), title: z.string() }).partial(),
+  /** The class of a question that it may ask before its window opens, where that is another class. */
+  dialog_class: z.string().optional(),
+  /** It never answers a second start with a window that it has already. */
+  always_new: z.boolean().optional(),
   settle_ms: z.int(),
+  within_ms: z.int(),
   icon: z.string(),
   /** Files that it starts with, by their paths in the home folder. */
   settings: z.record(z.string(), z.string()),

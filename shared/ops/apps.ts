@@ -3,7 +3,8 @@ import { App, AppName, Argument } from './app-shapes.ts';
 import { DEFAULT_WITHIN_MS, NoInput, op } from './op.ts';
 import { Window } from './window-shapes.ts';
 
-export const OPEN_WITHIN_MS = 30_000;
+/** What the slowest app of the catalog gets. */
+export const LONGEST_OPEN_MS = 90_000;
 export const INSTALL_WITHIN_MS = 600_000;
 
 export const appOps = {
@@ -27,7 +28,7 @@ export const appOps = {
         .describe("Added to the app's command. No shell reads them."),
     }),
     output: Window,
-    within_ms: () => OPEN_WITHIN_MS + DEFAULT_WITHIN_MS,
+    within_ms: () => LONGEST_OPEN_MS + DEFAULT_WITHIN_MS,
   }),
 };
 

@@ -48,6 +48,14 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test('a failure opens with the line that failed, however much followed it', () => {
+  const log = new BuildLog(() => {});
+  log.write(
+    `dpkg: error processing package jq (--configure):\n${'more\n'.repeat(100)}E: Sub-process failed\n`,
+  );
+  expect(log.failure().message).toMatch(/^The image could not be built: dpkg: error processing package jq/);
+});
+
 test('progress comes in whole plain lines, and a failure quotes the last of them', () => {
   const lines = [];
   const log = new BuildLog((line) => lines.push(line));

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { defaultFeatures } from '../../shared/features.ts';
 import { RUNTIMES } from '../support/runtimes.ts';
 import { bareBox, imageOn, newBox, runtimeNamed } from './bare-box.ts';
 
@@ -38,6 +39,38 @@ describe.each(RUNTIMES)('%s', (name) => {
       const said = [];
       expect(await imageOn(another, [], (line) => said.push(line))).toBe(box.given.image);
       expect(said).toEqual([]);
+    });
+
+    test('has an image that is listed with what it came from, and cannot be removed', async () => {
+      const { image } = box.given;
+      const listed = async () => (await another.images.list()).find(({ reference }) => reference === image);
+      expect((await listed()).choice.features.toSorted()).toEqual(defaultFeatures());
+      expect((await listed()).built_at_ms).toBeLessThanOrEqual(Date.now());
+      await expect(another.images.remove([image])).rejects.toMatchObject({
+        code: 'denied',
+        message: expect.stringContaining('in use'),
+      });
+      await another.images.remove(['absent', '..']);
+      expect(await listed()).toBeDefined();
+    });
+
+    test.runIf(runtime.runAsRoot)('runs a command as root, with no capabilities either', async () => {
+      let said = '';
+      const script =
+        'id -u; echo $HOME $HOLM_BOOT; grep -E "^(CapEff|CapBnd|Seccomp):" /proc/self/status >&2; exit 3';
+      const hear = (text) => {
+        said += text;
+      };
+      expect(await runtime.runAsRoot(box.id, ['sh', '-c', script], hear, AbortSignal.timeout(60_000))).toBe(
+        3,
+      );
+      expect(said.trim().split('\n').sort()).toEqual([
+        '/root',
+        '0',
+        'CapBnd:\t0000000000000000',
+        'CapEff:\t0000000000000000',
+        'Seccomp:\t2',
+      ]);
     });
 
     test('is found by anyone, with its labels and deadline', async () => {

@@ -4,18 +4,10 @@ import { BOX_ENVIRONMENT } from '../../../images/image.ts';
 import { untilAborted } from '../../../shared/deadline.ts';
 import { frameReader } from './exec-stream.ts';
 
-/** What dpkg needs to give files their owners, and apt to download as a user of its own. */
-const CAPABILITIES = ['chown', 'dac_override', 'fowner', 'fsetid', 'kill', 'setfcap', 'setgid', 'setuid'];
+// The box's home folder is its user's to fill, so root must not look for settings there.
+const OWN_ENVIRONMENT = ['/usr/bin/env', '-i', 'HOME=/root', 'LANG=C.UTF-8', `PATH=${BOX_ENVIRONMENT.PATH}`];
 
-// A box has no capabilities, so its root has none, and an engine gives an exec either those or all. The first
-// program sheds the rest. It is root's own, and the box's seccomp profile holds throughout.
-const AS_ROOT = [
-  ...['/usr/bin/setpriv', '--inh-caps=-all', `--bounding-set=-all,+${CAPABILITIES.join(',+')}`],
-  // The box's home folder is its user's to fill, so root must not read settings there.
-  ...['/usr/bin/env', '--ignore-environment', 'HOME=/root', 'LANG=C.UTF-8', `PATH=${BOX_ENVIRONMENT.PATH}`],
-];
-
-/** Resolves with the exit code. */
+/** Resolves with the exit code. Like all in a box, root has no capabilities: it only owns the system's files. */
 export async function runAsRoot(
   container: Container,
   argv: string[],
@@ -23,9 +15,8 @@ export async function runAsRoot(
   signal: AbortSignal,
 ): Promise<number> {
   const exec = await container.exec({
-    Cmd: [...AS_ROOT, ...argv],
+    Cmd: [...OWN_ENVIRONMENT, ...argv],
     User: '0:0',
-    Privileged: true,
     WorkingDir: '/',
     AttachStdout: true,
     AttachStderr: true,
