@@ -38,7 +38,8 @@ const APPS = {
   a: { command: ['touch', "/tmp/it's $HOME %u"] },
 };
 
-const box = sharedBox(nativeDesktop({}, APPS));
+const { placement, spec } = nativeDesktop();
+const box = sharedBox({ placement, spec: { ...spec, apps: APPS } });
 const { holm, rest, run, tool } = sharedSurfaces(box);
 const open = async (...args) => {
   await box().files.write('/tmp/sample.py', SAMPLE);
