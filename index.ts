@@ -24,6 +24,7 @@ export type { Recording } from './shared/ops/recording.ts';
 export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.ts';
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
+export type { Widget, WidgetQuery } from './shared/ops/widgets.ts';
 export type { Window } from './shared/ops/window-shapes.ts';
 export type { Apps } from './shared/sdk/apps.ts';
 export type { Browser, Group, OpenedPage } from './shared/sdk/browser.ts';
@@ -33,6 +34,7 @@ export type { Page } from './shared/sdk/page.ts';
 export type { Recorder } from './shared/sdk/recorder.ts';
 export type { CallOptions, Screen } from './shared/sdk/screen.ts';
 export type { Terminal } from './shared/sdk/terminal.ts';
+export type { Widgets } from './shared/sdk/widgets.ts';
 export type { Windows } from './shared/sdk/windows.ts';
 
 export interface ServerOptions extends CallOptions {

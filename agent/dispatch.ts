@@ -16,6 +16,7 @@ import type { CallContext, Handlers } from './handler.ts';
 import { recordingHandlers } from './recording/handlers.ts';
 import type { Screen } from './screens/screen.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
+import { widgetHandlers } from './widgets/handlers.ts';
 import { windowHandlers } from './windows/handlers.ts';
 
 type AnyHandler = (input: unknown, context: CallContext) => Promise<unknown>;
@@ -39,6 +40,7 @@ export class Dispatcher {
       ...screenHandlers,
       ...windowHandlers,
       ...appHandlers(box),
+      ...widgetHandlers(box.boot),
       ...browserHandlers,
       ...relayHandlers,
       ...loginHandlers,

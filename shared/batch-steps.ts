@@ -4,6 +4,7 @@ import { ELEMENT_OPS } from './ops/page-actions.ts';
 import type { ElementResult } from './ops/page-shapes.ts';
 import type { Recording } from './ops/recording.ts';
 import type { Output, Parsed, RelayedOpName } from './ops/table.ts';
+import { NODE_OPS, type NodeResult } from './ops/widgets.ts';
 import type { Window } from './ops/window-shapes.ts';
 
 /** An action as the operation that it stands for. */
@@ -62,6 +63,10 @@ export function stepFor(action: Exclude<z.output<typeof Action>, { type: 'wait' 
       return step('open_app', { app: action.app, args: action.args }, oneWindow);
     case 'apps':
       return step('list_apps', {}, ({ apps }) => ({ is: 'apps', saw: apps }));
+    case 'on_node': {
+      const { op, ...input } = action.what;
+      return { name: NODE_OPS[op], input, out: (saw: NodeResult) => ({ is: 'nodes', saw }) };
+    }
     case 'open_url': {
       const { type: _, ...input } = action;
       return step('open_url', input, outcome);

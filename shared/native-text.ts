@@ -1,11 +1,12 @@
 import { spellDuration } from './deadline.ts';
 import type { Out } from './ops/batch.ts';
 import { printable } from './printable.ts';
+import { widgetAccount } from './spell-widget.ts';
 import { windowLine } from './spell-window.ts';
 
 // What the steps on native applications read, as lines for a person or a model.
 
-const KINDS = ['recording', 'windows', 'window', 'apps'] as const;
+const KINDS = ['recording', 'windows', 'window', 'apps', 'nodes'] as const;
 
 export type NativeOut = Extract<Out, { is: (typeof KINDS)[number] }>;
 
@@ -26,6 +27,10 @@ export function nativeLines(out: NativeOut): string[] {
       return out.saw.length > 0 ? out.saw.map(windowLine) : ['No window is open.'];
     case 'apps':
       return out.saw.length > 0 ? out.saw : ['This box has no apps.'];
+    case 'nodes': {
+      const { lines, remarks } = widgetAccount(out.saw);
+      return [...lines, ...remarks];
+    }
     case 'window':
       return [out.saw ? windowLine(out.saw) : 'No window is active.'];
   }

@@ -69,6 +69,11 @@ export class Desktop {
     return this.#settling.onMotion(watcher);
   }
 
+  /** An application has been acted on, and what looks at it next is to wait as it does after a click. */
+  expectReaction(): void {
+    this.#settling.noteInput();
+  }
+
   async focusedArea(): Promise<Rect | undefined> {
     return (await this.#active())?.area;
   }

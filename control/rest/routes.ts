@@ -19,6 +19,7 @@ import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
+import { widgetRoutes } from './widget-routes.ts';
 import { windowRoutes } from './window-routes.ts';
 
 export const ROUTES: Route[] = [
@@ -26,6 +27,7 @@ export const ROUTES: Route[] = [
   ...screenRoutes,
   ...windowRoutes,
   ...appRoutes,
+  ...widgetRoutes,
   ...pageRoutes,
   ...loginRoutes,
   ...fileRoutes,

@@ -10,6 +10,7 @@ import { Element, ElementResult, Tab } from './page-shapes.ts';
 import { Recording, RecordOp } from './recording.ts';
 import { Button, Frame, Point, screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
+import { NodeOp, NodeResult } from './widgets.ts';
 import { Window, WindowId } from './window-shapes.ts';
 import { WindowOp, windowOps } from './windows.ts';
 
@@ -49,6 +50,7 @@ export const Action = z.discriminatedUnion('type', [
   step('on_window', { window: WindowId, what: WindowOp }),
   step('launch', appOps.open_app.input.shape),
   step('apps', {}),
+  step('on_node', { what: NodeOp }),
   step('open_url', tabOps.open_url.input.shape),
   step('tabs', {}),
   step('on_tab', { ...tabOps.focus_tab.input.shape, close: z.boolean().default(false) }),
@@ -86,6 +88,7 @@ export const Out = z.discriminatedUnion('is', [
   saw('windows', z.array(Window)),
   saw('window', Window.nullable()),
   saw('apps', z.array(z.string())),
+  saw('nodes', NodeResult),
   saw('outcome', ElementResult),
   saw('tabs', z.array(Tab)),
   saw('elements', z.array(Element)).extend(pageReadingOps.find.output.omit({ elements: true }).shape),

@@ -11,6 +11,7 @@ import { recordingOps } from './recording.ts';
 import { screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
 import { upkeepOps } from './upkeep.ts';
+import { widgetOps } from './widgets.ts';
 import { windowOps } from './windows.ts';
 
 /** What a client may ask of a box. The control plane relays these unchanged. */
@@ -18,6 +19,7 @@ export const relayedOps = {
   ...screenOps,
   ...windowOps,
   ...appOps,
+  ...widgetOps,
   ...recordingOps,
   ...tabOps,
   ...pageReadingOps,

@@ -7,6 +7,7 @@ import { Browser } from './browser.ts';
 import { Files } from './files.ts';
 import type { Caller } from './page.ts';
 import { Recorder } from './recorder.ts';
+import { Widgets } from './widgets.ts';
 import { Windows } from './windows.ts';
 
 export interface CallOptions {
@@ -26,6 +27,7 @@ export class Screen {
   readonly browser: Browser;
   readonly windows: Windows;
   readonly apps: Apps;
+  readonly widgets: Widgets;
   readonly recorder: Recorder;
 
   constructor(
@@ -40,6 +42,7 @@ export class Screen {
     this.recorder = new Recorder(caller, new Files(transport, id));
     this.windows = new Windows(caller);
     this.apps = new Apps(transport, id, index);
+    this.widgets = new Widgets(caller);
   }
 
   /** A PNG of the screen, taken once it has finished reacting to recent input. */

@@ -201,7 +201,7 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
       'browser',
       'profile',
       'cdp',
-      'window',
+      'window', 'widget',
       'app',
       'apps',
       'image',

@@ -10,6 +10,7 @@ import { pageReadingTools } from './page-reading.ts';
 import { recordTool } from './record.ts';
 import { screenTools } from './screen.ts';
 import { tabTools } from './tabs.ts';
+import { widgetTools } from './widgets.ts';
 import { windowSteps, windowTools } from './windows.ts';
 
 const single = [
@@ -19,6 +20,7 @@ const single = [
   ...inputTools,
   ...windowTools,
   ...appTools,
+  ...widgetTools,
   ...tabTools,
   ...pageReadingTools,
   ...pageActionTools,

@@ -4,6 +4,7 @@ import { stepFor } from '../../../shared/batch-steps.ts';
 import { Action } from '../../../shared/ops/batch.ts';
 import { ELEMENT_OPS } from '../../../shared/ops/page-actions.ts';
 import { publicOps } from '../../../shared/ops/table.ts';
+import { NODE_OPS } from '../../../shared/ops/widgets.ts';
 import { connect } from './client.ts';
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8');
@@ -44,7 +45,7 @@ test('every operation has a tool or a step, or a reason to have none', () => {
   );
   const follows = (lead, word) => new RegExp(`${lead}'${word}'`).test(source.join(''));
   const types = Action.options.map(({ shape }) => shape.type.value);
-  const ops = Object.keys(ELEMENT_OPS).filter((op) => follows('op: ', op));
+  const ops = Object.keys({ ...ELEMENT_OPS, ...NODE_OPS }).filter((op) => follows('op(:| ===) ', op));
   const stepped = types
     .filter((type) => follows('type: ([^,\\n]* )?', type))
     .flatMap((type) =>

@@ -191,6 +191,7 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
       'list_apps',
       'open_app',
       'install_app',
+      'widget',
       'record',
     ];
     expect(

@@ -1,0 +1,86 @@
+import { shorten } from '../../shared/cut.ts';
+import type { Size } from '../../shared/ops/screen.ts';
+import type { Widget } from '../../shared/ops/widgets.ts';
+import { spellWidget } from '../../shared/spell-widget.ts';
+import type { Accessible } from './accessible.ts';
+import type { Match } from './match.ts';
+import { centreOf, placeOf } from './place.ts';
+import { RANGES, TEXT_FIELDS } from './vocabulary.ts';
+
+const MAX_NAME_CHARS = 200;
+const MAX_VALUE_CHARS = 1000;
+const MAX_ACTIONS = 8;
+/** The same for every password, so that its length stays a secret too. */
+const MASK = '••••••••';
+const TOLD = ['focused', 'checked', 'pressed', 'indeterminate', 'selected', 'expanded', 'modal'] as const;
+
+function namesOf({ widget, label }: Match): Pick<Widget, 'id' | 'role' | 'name' | 'labelled'> {
+  const { id, role, name } = widget;
+  return {
+    id,
+    role,
+    name: shorten(name, MAX_NAME_CHARS),
+    labelled: label && shorten(label.name, MAX_NAME_CHARS),
+  };
+}
+
+/** A match, as the subject of a message. */
+export function subjectOf(match: Match): string {
+  return `The ${spellWidget(namesOf(match))}`;
+}
+
+/** A widget as a caller sees it. */
+export async function describe(match: Match, screen: Size): Promise<Widget> {
+  const { widget } = match;
+  const [place, value, actions] = await Promise.all([
+    placeOf(widget, screen),
+    shownValue(widget),
+    actionsOf(widget),
+  ]);
+  const states = [
+    ...(widget.hidden ? ['hidden'] : []),
+    ...(widget.disabled ? ['disabled'] : []),
+    ...(isEditable(widget) ? ['editable'] : []),
+    ...TOLD.filter((state) => widget.is(state)),
+  ];
+  return {
+    ...namesOf(match),
+    app: widget.app.name,
+    value,
+    actions: actions.slice(0, MAX_ACTIONS).map((action) => shorten(action, MAX_NAME_CHARS)),
+    states,
+    at: place && centreOf(place),
+    width: place?.width ?? 0,
+    height: place?.height ?? 0,
+  };
+}
+
+/** GTK 4 lists a window's or a label's whole group of commands, such as `clipboard.copy`. Those are no presses. */
+export async function actionsOf(widget: Accessible): Promise<string[]> {
+  return (await widget.actions()).filter((action) => !(widget.app.uses('gtk4') && action.includes('.')));
+}
+
+export function isEditable(widget: Accessible): boolean {
+  return widget.is('editable') && !widget.is('read_only');
+}
+
+export function isSecret({ role, parent }: Accessible): boolean {
+  return role === 'password text' || parent?.role === 'password text';
+}
+
+/** Up to `max_chars` of a widget's text. */
+export async function textOf(widget: Accessible, max_chars: number): Promise<string | undefined> {
+  if (!(await widget.offers('Text'))) return undefined;
+  const count = await widget.property<number>('Text.CharacterCount');
+  return count ? widget.ask<string>('Text.GetText', 'ii', 0, Math.min(count, max_chars)) : '';
+}
+
+async function shownValue(widget: Accessible): Promise<string | undefined> {
+  if (isSecret(widget)) return (await textOf(widget, 1)) ? MASK : '';
+  if (RANGES.includes(widget.role) && (await widget.offers('Value')))
+    return (await widget.property<number>('Value.CurrentValue'))?.toString();
+  if (!widget.is('editable') && ![...TEXT_FIELDS, 'terminal', 'paragraph'].includes(widget.role))
+    return undefined;
+  const text = await textOf(widget, MAX_VALUE_CHARS + 1);
+  return text && shorten(text, MAX_VALUE_CHARS);
+}

@@ -1,0 +1,65 @@
+import type { WidgetQuery } from '../../shared/ops/widgets.ts';
+import type { Accessible } from './accessible.ts';
+import { isLabel, labelledBy } from './labels.ts';
+import type { Survey } from './survey.ts';
+import { BUTTONS, FIELDS, LABELS, MENU_ITEMS, rolesMeant } from './vocabulary.ts';
+
+const ID = /^@w[0-9a-f]{8}$/;
+const CONTROLS = [...BUTTONS, ...FIELDS, ...MENU_ITEMS, 'page tab', 'link'];
+
+export interface Match {
+  widget: Accessible;
+  /** The label that matched. */
+  label?: Accessible;
+}
+
+export interface Ranked extends Match {
+  /** The lower the better. Matches of one rank cannot be told apart. */
+  rank: number;
+}
+
+export function isId(query: string): boolean {
+  return ID.test(query);
+}
+
+/** A name without its case, its spacing, and the marks that end a label or a menu item. */
+export function plain(name: string): string {
+  const words = name.normalize().toLowerCase().replace(/\s+/g, ' ').trim();
+  return words.replace(/[ :：*….]{1,8}$/, '') || words;
+}
+
+/** All that a query matches, the best first. */
+export async function matchesOf(survey: Survey, { query, role, exact }: WidgetQuery): Promise<Ranked[]> {
+  const roles = role === undefined ? undefined : rolesMeant(role);
+  const widgets = survey.windows.flatMap((window) => window.all());
+  if (isId(query)) return widgets.filter(({ id }) => id === query).map((widget) => ({ widget, rank: 0 }));
+
+  const words = plain(query);
+  const isWhole = ({ name }: Accessible): boolean => plain(name) === words;
+  const named = widgets.filter(exact ? isWhole : ({ name }) => plain(name).includes(words));
+  const labels = await labelledBy(named.filter(isLabel));
+  const matches: Match[] = [...new Set([...labels.keys(), ...named])]
+    .filter((widget) => (roles ? roles.includes(widget.role) : !repeatsAncestor(widget)))
+    .map((widget) => ({ widget, label: labels.get(widget) }));
+
+  const rankOf = ({ widget, label }: Match): number => {
+    const flaws = [
+      !isWhole(widget) && !(label && isWhole(label)),
+      widget.hidden,
+      survey.blocker(widget) !== undefined,
+      !CONTROLS.includes(widget.role),
+      !widget.window.top_level?.active,
+      widget.inClosedMenu,
+      LABELS.includes(widget.role),
+    ];
+    return flaws.reduce((rank, flaw) => 2 * rank + Number(flaw), 0);
+  };
+  return matches.map((match) => ({ ...match, rank: rankOf(match) })).sort((a, b) => a.rank - b.rank);
+}
+
+/** The text on a button is a widget too, and so are a menu's list and the field inside a spin button. */
+export function repeatsAncestor({ name, role, ancestors }: Accessible): boolean {
+  const control = ancestors.find((each) => each.name !== '' || CONTROLS.includes(each.role));
+  if (control?.name !== name || !control.parent) return false;
+  return LABELS.includes(role) || role === 'popup menu' || (role === 'text' && FIELDS.includes(control.role));
+}
