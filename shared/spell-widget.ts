@@ -28,7 +28,10 @@ export function widgetLine(widget: Widget): string {
 
 /** The widgets of a result, and what there is to say besides. */
 export function widgetAccount(result: NodeResult): { lines: string[]; remarks: string[] } {
-  if ('node' in result) return { lines: [widgetLine(result.node)], remarks: [] };
+  if ('node' in result) {
+    const { node, action } = result;
+    return { lines: [widgetLine(node)], remarks: action ? [`Its action was ${quote(action)}.`] : [] };
+  }
   const { nodes, notes = [] } = result;
   return {
     lines: nodes.map(widgetLine),

@@ -82,6 +82,8 @@ export interface TopLevel extends Pick<Window, 'id' | 'title' | 'active' | 'stat
   pid?: number;
   /** The window whose dialog it is. */
   owner?: string;
+  /** It keeps its owner from taking input, where the display knows that. */
+  modal?: boolean;
   /** It is shown while its application starts. */
   splash?: boolean;
 }

@@ -8,6 +8,7 @@ import { hasState, MENU_ITEMS, POPUPS, RELATIONS, type State } from './vocabular
 export const COORDINATES = { screen: 0, window: 1 };
 /** GTK 3 gives the least 32-bit number as the place of what it does not draw. */
 const NOWHERE = -(2 ** 30);
+const MAX_ACTIONS = 8;
 
 /** What a walk learns of every widget. */
 export interface Facts {
@@ -35,7 +36,7 @@ export class Accessible {
     facts: Facts,
   ) {
     this.role = facts.role;
-    this.name = facts.name;
+    this.name = facts.name.trim();
     this.#states = facts.states;
   }
 
@@ -70,7 +71,10 @@ export class Accessible {
   }
 
   get inClosedMenu(): boolean {
-    return !this.is('showing') && this.ancestors.some(({ role }) => POPUPS.includes(role));
+    return (
+      !this.is('showing') &&
+      (this.role === 'popup menu' || this.ancestors.some(({ role }) => POPUPS.includes(role)))
+    );
   }
 
   /** No scrolling and no menu would bring it into view. */
@@ -113,8 +117,12 @@ export class Accessible {
   /** In the toolkit's own words and order. */
   async actions(): Promise<string[]> {
     if (!(await this.offers('Action'))) return [];
-    const actions = await this.#once<[name: string][]>('Action.GetActions');
-    return actions?.map(([name]) => name) ?? [];
+    // The names in this list are translated.
+    const count = Math.min((await this.#once<unknown[]>('Action.GetActions'))?.length ?? 0, MAX_ACTIONS);
+    const names = Array.from({ length: count }, (_, index) =>
+      this.#once<string>('Action.GetName', 'i', index),
+    );
+    return (await Promise.all(names)).map((name) => name ?? '');
   }
 
   /** The paths of the widgets that it has this relation to. */

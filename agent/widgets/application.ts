@@ -4,6 +4,7 @@ import { HolmError } from '../../shared/errors.ts';
 import { Connection, type Reference, type Request, unlessRefused } from './connection.ts';
 
 const SILENCE_MS = 5000;
+const PING: Request = ['org.a11y.atspi.Accessible.GetRole'];
 
 export interface Toolkit {
   kind: 'gtk4' | 'qt' | 'other';
@@ -100,8 +101,13 @@ export class Application {
 
   /** Settles as a command does, or with true once a later request is answered: its code has reached an event loop. */
   orIdle(command: Promise<boolean | undefined>): Promise<boolean | undefined> {
-    const later = this.toolkit().then(() => this.ask(this.root[1], ['org.a11y.atspi.Accessible.GetRole']));
+    const later = this.toolkit().then(() => this.answers());
     return Promise.race([command, later.then(() => true)]);
+  }
+
+  /** False once it has ended. */
+  async answers(): Promise<boolean> {
+    return (await this.ask(this.root[1], PING)) !== undefined;
   }
 
   #heard(): void {
@@ -118,6 +124,6 @@ export class Application {
     this.#waiting.clear();
     // What is outstanding may never be answered, even by an application that recovers.
     const heard = (): void => this.#heard();
-    this.connection.call(this.root, ['org.a11y.atspi.Accessible.GetRole']).then(heard, heard);
+    this.connection.call(this.root, PING).then(heard, heard);
   }
 }

@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { DBusError, Message, type MessageBus, sessionBus } from 'dbus-next';
 
 /** An object on a bus: the name of its owner's connection, and its path. */
@@ -15,7 +16,8 @@ export class Connection implements Disposable {
 
   constructor(address: string) {
     this.#bus = sessionBus({ busAddress: address });
-    this.#bus.on('error', (error) => {
+    // Its types leave this event out.
+    (this.#bus as EventEmitter).on('error', (error) => {
       this.#failure = error;
     });
   }

@@ -9,7 +9,7 @@ import { RANGES, TEXT_FIELDS } from './vocabulary.ts';
 
 const MAX_NAME_CHARS = 200;
 const MAX_VALUE_CHARS = 1000;
-const MAX_ACTIONS = 8;
+const LINE = 3;
 /** The same for every password, so that its length stays a secret too. */
 const MASK = '••••••••';
 const TOLD = ['focused', 'checked', 'pressed', 'indeterminate', 'selected', 'expanded', 'modal'] as const;
@@ -47,7 +47,7 @@ export async function describe(match: Match, screen: Size): Promise<Widget> {
     ...namesOf(match),
     app: widget.app.name,
     value,
-    actions: actions.slice(0, MAX_ACTIONS).map((action) => shorten(action, MAX_NAME_CHARS)),
+    actions: actions.map((action) => shorten(action, MAX_NAME_CHARS)),
     states,
     at: place && centreOf(place),
     width: place?.width ?? 0,
@@ -64,19 +64,31 @@ export function isEditable(widget: Accessible): boolean {
   return widget.is('editable') && !widget.is('read_only');
 }
 
-export function isSecret({ role, parent }: Accessible): boolean {
-  return role === 'password text' || parent?.role === 'password text';
+export async function isSecret(widget: Accessible): Promise<boolean> {
+  const { role, parent, app } = widget;
+  if (role === 'password text' || parent?.role === 'password text') return true;
+  if (!app.uses('gtk4') || role !== 'text' || widget.is('multi_line')) return false;
+  // GTK 4 gives away the text of an entry that only draws dots. But its lines are as they are drawn.
+  const [drawn, text] = await Promise.all([
+    widget.ask<string>('Text.GetStringAtOffset', 'iu', 0, LINE),
+    textOf(widget, MAX_VALUE_CHARS),
+  ]);
+  return drawn !== undefined && /^(.)\1*$/u.test(drawn) && !drawn.startsWith(text ?? '');
+}
+
+export async function lengthOf(widget: Accessible): Promise<number> {
+  return (await widget.property<number>('Text.CharacterCount')) ?? 0;
 }
 
 /** Up to `max_chars` of a widget's text. */
 export async function textOf(widget: Accessible, max_chars: number): Promise<string | undefined> {
   if (!(await widget.offers('Text'))) return undefined;
-  const count = await widget.property<number>('Text.CharacterCount');
+  const count = await lengthOf(widget);
   return count ? widget.ask<string>('Text.GetText', 'ii', 0, Math.min(count, max_chars)) : '';
 }
 
 async function shownValue(widget: Accessible): Promise<string | undefined> {
-  if (isSecret(widget)) return (await textOf(widget, 1)) ? MASK : '';
+  if (await isSecret(widget)) return (await lengthOf(widget)) > 0 ? MASK : '';
   if (RANGES.includes(widget.role) && (await widget.offers('Value')))
     return (await widget.property<number>('Value.CurrentValue'))?.toString();
   if (!widget.is('editable') && ![...TEXT_FIELDS, 'terminal', 'paragraph'].includes(widget.role))

@@ -4,7 +4,7 @@ import { HolmError } from '../../shared/errors.ts';
 import { spellList } from '../../shared/spell-list.ts';
 import type { Accessible } from './accessible.ts';
 import { comesTrue } from './choose.ts';
-import { isEditable, isSecret, subjectOf, textOf } from './describe.ts';
+import { isEditable, isSecret, lengthOf, subjectOf, textOf } from './describe.ts';
 import { type Match, plain } from './match.ts';
 import type { Scene } from './survey.ts';
 import { FIELDS, RANGES } from './vocabulary.ts';
@@ -29,14 +29,13 @@ async function setText({ deadline }: Scene, match: Match, field: Accessible, val
   await field.command('EditableText.SetTextContents', 's', value);
   let held: string | undefined;
   const holds = async (): Promise<boolean> => {
+    // Of a password only the length can be read, which Qt counts in UTF-16 units.
+    if (await isSecret(field)) return [[...value].length, value.length].includes(await lengthOf(field));
     held = await textOf(field, value.length + 100);
-    // A password reads as one dot for each character, or in Qt for each UTF-16 unit.
-    if (isSecret(field)) return [[...value].length, value.length].includes([...(held ?? '')].length);
     return held?.replace(/\r\n/g, '\n') === value.replace(/\r\n/g, '\n');
   };
   if (await comesTrue(deadline, holds)) return;
-  const instead =
-    isSecret(field) || held === undefined ? 'did not keep it' : `holds ${quote(held, 200)} instead`;
+  const instead = held === undefined ? 'did not keep it' : `holds ${quote(held, 200)} instead`;
   throw new HolmError(
     'failed',
     `${subjectOf(match)} was given the value, and ${instead}. It may limit or reformat its text.`,

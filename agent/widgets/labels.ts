@@ -14,7 +14,7 @@ interface Placed {
 
 /** A label that stands by itself, and is not the text on a control. */
 export function isLabel({ role, name, parent }: Accessible): boolean {
-  return LABELS.includes(role) && name.trim() !== '' && !CONTROLS.includes(parent?.role ?? '');
+  return LABELS.includes(role) && name !== '' && !CONTROLS.includes(parent?.role ?? '');
 }
 
 /** The widgets that these labels stand for, each with its label: by the application's word, or else by place. */

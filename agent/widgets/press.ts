@@ -67,8 +67,9 @@ async function run({ deadline }: Scene, match: Match, index: number): Promise<vo
   const done = widget.command('Action.DoAction', 'i', index);
   // Qt answers when the action is over, which for a modal dialog is when it closes.
   const accepted = await deadline.race(widget.app.uses('qt') ? widget.app.orIdle(done) : done);
-  // An application that quits at once leaves no answer.
-  if (accepted === false) throw new HolmError('failed', `${subjectOf(match)} turned the action down.`);
+  // An action that quits the application leaves no answer.
+  if (accepted || (accepted === undefined && !(await widget.app.answers()))) return;
+  throw new HolmError('failed', `${subjectOf(match)} turned the action down, or has just gone.`);
 }
 
 /** The row or tab that a widget is, or is the text of. */

@@ -108,7 +108,10 @@ export class Survey {
     const walk = new Walk(app, this.scene.deadline);
     const windows = (await walk.windows()).filter((window) => !window.hidden);
     await pair(windows, own);
-    this.#modal.push(...windows.filter((window) => window.top_level && window.is('modal')));
+    // Qt tells only the display which dialogs are modal.
+    this.#modal.push(
+      ...windows.filter((each) => each.top_level && (each.top_level.modal || each.is('modal'))),
+    );
     // A menu or a tip belongs to whichever window is asked for.
     const wanted = windows.filter(({ top_level }) => !top_level || this.wanted.includes(top_level));
     // A Chromium-based application that keeps its widgets to itself still lists its empty windows.

@@ -7,6 +7,7 @@ import { countTokens, PAGE_ROWS, TOKENS_ROW } from './page-rows.ts';
 import { Rig } from './rig.ts';
 import type { Row, Sample } from './row.ts';
 import { ROWS } from './rows.ts';
+import { openWidgetRig, WIDGET_ROWS } from './widget-rows.ts';
 
 const WARM_UP_ROUNDS = 5;
 
@@ -19,7 +20,7 @@ const matches = (work: string, words: string): boolean => work.toLowerCase().sta
 const chosen = (work: string): boolean =>
   positionals.length === 0 || positionals.some((words) => matches(work, words));
 
-const works = [...[...ROWS, ...PAGE_ROWS].map(({ work }) => work), TOKENS_ROW];
+const works = [...[...ROWS, ...PAGE_ROWS, ...WIDGET_ROWS].map(({ work }) => work), TOKENS_ROW];
 const known = positionals.every((words) => works.some((work) => matches(work, words)));
 if (!Number.isInteger(rounds) || rounds < 1 || !known) {
   console.error('Usage: npm run bench -- [--rounds N] [NAME...], where a NAME is how rows begin:');
@@ -95,6 +96,7 @@ async function run<Setting extends { computer: Computer }>(
 console.error('Opening a box. The first run builds its image, which takes a few minutes.');
 await run(Rig.open, ROWS);
 await run(PageRig.open, PAGE_ROWS);
+await run(openWidgetRig, WIDGET_ROWS);
 if (chosen(TOKENS_ROW)) {
   // A box of its own has the form as it loads, with nothing filled in.
   await using undo = new Undo();

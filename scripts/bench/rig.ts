@@ -56,13 +56,13 @@ export class Rig {
     if (shown !== this.#count)
       throw new Error(`The capture shows event ${shown}, but ${this.#count} were sent.`);
   }
+}
 
-  /** Runs a command in the box and returns its time there, which leaves out the way in and back. */
-  async timeInBox(argv: string[]): Promise<number> {
-    const script = 'start=$EPOCHREALTIME; "$@" && echo $start $EPOCHREALTIME';
-    const { code, stdout, stderr } = await this.computer.exec(['bash', '-c', script, 'bash', ...argv]);
-    if (code !== 0) throw new Error(`${argv[0]} failed: ${stderr}`);
-    const [start = 0, end = 0] = stdout.split(' ').map(Number);
-    return (end - start) * 1000;
-  }
+/** Runs a command in the box and returns its time there, which leaves out the way in and back. */
+export async function timeInBox(computer: Computer, argv: string[]): Promise<number> {
+  const script = 'start=$EPOCHREALTIME; "$@" && echo $start $EPOCHREALTIME';
+  const { code, stdout, stderr } = await computer.exec(['bash', '-c', script, 'bash', ...argv]);
+  if (code !== 0) throw new Error(`${argv[0]} failed: ${stderr}`);
+  const [start = 0, end = 0] = stdout.split(' ').map(Number);
+  return (end - start) * 1000;
 }

@@ -1,7 +1,7 @@
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Point } from '../../index.ts';
-import type { Rig } from './rig.ts';
+import { type Rig, timeInBox } from './rig.ts';
 import { type Row, type Trial, timed } from './row.ts';
 
 const SCROT_FILE = '/tmp/scrot.png';
@@ -26,7 +26,7 @@ function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial<Rig> {
 
 function xdotool(...options: string[]): Trial<Rig> {
   return clicking((rig, { x, y }) =>
-    rig.timeInBox(['xdotool', 'mousemove', '--sync', `${x}`, `${y}`, 'click', ...options, '1']),
+    timeInBox(rig.computer, ['xdotool', 'mousemove', '--sync', `${x}`, `${y}`, 'click', ...options, '1']),
   );
 }
 
@@ -51,7 +51,7 @@ function screenshots(work: string, change?: 'text' | 'marker'): Row<Rig> {
     },
     peers: {
       scrot: capturing(async (rig) => ({
-        ms: await rig.timeInBox(['scrot', '--overwrite', SCROT_FILE]),
+        ms: await timeInBox(rig.computer, ['scrot', '--overwrite', SCROT_FILE]),
         value: await rig.computer.files.read(SCROT_FILE),
       })),
     },

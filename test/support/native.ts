@@ -1,18 +1,6 @@
-import { defaultFeatures } from '../../shared/features.ts';
+import { NATIVE_IMAGES } from './native-images.ts';
 import { RUNTIMES } from './runtimes.ts';
 import { ON_WAYLAND } from './server.ts';
-
-const TOOLKITS = ['python3-gi', 'gir1.2-gtk-3.0', 'gir1.2-gtk-4.0', 'python3-pyqt6', 'python3-pyatspi'];
-
-/** The images that have native applications, one for each display server. Docker builds them on the default one's layers. */
-export const NATIVE_IMAGES = {
-  x11: { features: [...defaultFeatures(), 'audio'], packages: [...TOOLKITS, 'gimp', 'mousepad'] },
-  wayland: {
-    server: 'wayland',
-    features: [...defaultFeatures('wayland'), 'audio'],
-    packages: [...TOOLKITS, 'qt6-wayland', 'mousepad', 'wl-clipboard'],
-  },
-};
 
 /** Launch options for the image with native applications, on the display server of this run. */
 export function nativeDesktop(desktop = {}) {

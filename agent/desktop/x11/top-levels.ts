@@ -153,6 +153,7 @@ export class X11TopLevels implements TopLevels {
       state: (['minimised', 'fullscreen', 'maximised'] as const).find((state) => marks[state]) ?? 'normal',
       pid,
       owner: owner ? idOf(owner, pid) : undefined,
+      modal: has(atoms._NET_WM_STATE_MODAL),
       splash: types.includes(atoms._NET_WM_WINDOW_TYPE_SPLASH),
     };
   }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { start } from '../../support/native.ts';
 import { refused } from '../browser/support.ts';
 
@@ -16,13 +16,16 @@ export async function openForm(computer, app, [script, ...args] = PROGRAMS[app])
 
 export async function closeForms(computer) {
   await computer.exec(['pkill', '-KILL', '-f', '^python3 /tmp/']);
-  await expect.poll(async () => (await computer.windows.list()).length).toBe(1);
+  await vi.waitUntil(async () => (await computer.windows.list()).length === 1, 15_000);
 }
 
 /** What a program says has happened to it. */
 export async function received(computer, app) {
   const { stdout } = await computer.exec(['cat', `/tmp/${app}.log`]);
-  return stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+  return stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }
 
 /** What holds of widgets on every display server. `box` gives a Computer that has the three toolkits. */
@@ -89,7 +92,7 @@ export function widgetSuite(box) {
       await widgets().press(nodes.find(({ at }) => at.x === Math.min(...nodes.map((node) => node.at.x))));
       await refused(widgets().press('Locked'), 'failed', 'disabled');
       // GTK 4 does not publish what is hidden.
-      await refused(widgets().press('Unseen'), app === 'gtk4' ? 'not_found' : 'failed');
+      if (app !== 'gtk4') await refused(widgets().press('Unseen'), 'failed', 'hidden');
       await refused(widgets().fill('Postcode', '123456'), 'failed', '"1234"');
       await refused(widgets().fill('Reference', 'x'), 'failed', 'read-only');
       await refused(widgets().fill('Count', '11'), 'bad_request', 'from 0 to 10');

@@ -3,11 +3,13 @@ import gi, json, sys, time
 
 version = sys.argv[1]
 gi.require_version('Gtk', version + '.0')
-from gi.repository import GLib, Gtk
+from gi.repository import GLib
 
 name = 'gtk' + version
 old = version == '3'
+# GTK takes its windows' class from this as it loads.
 GLib.set_prgname(name)
+from gi.repository import Gtk
 
 
 def report(event):
@@ -57,6 +59,12 @@ for row, (text, field) in enumerate(fields.items(), 1):
         label.set_mnemonic_widget(field)
     grid.attach(label, 0, row, 1, 1)
     grid.attach(field, 1, row, 1, 1)
+
+size = Gtk.ComboBoxText()
+for choice in ('Small', 'Large'):
+    size.append_text(choice)
+grid.attach(Gtk.Label(label='Size'), 0, 8, 1, 1)
+grid.attach(size, 1, 8, 1, 1)
 
 gift = Gtk.CheckButton(label='Gift')
 unseen = button('Unseen')
