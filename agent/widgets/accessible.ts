@@ -20,7 +20,7 @@ export interface Facts {
 /** A widget as one walk saw it. Whatever else is asked of it is asked once. */
 export class Accessible {
   readonly role: string;
-  readonly name: string;
+  name: string;
   children: Accessible[] = [];
   /** How many children it has, where that is too many to walk. */
   crowd: number | undefined;
@@ -89,10 +89,14 @@ export class Accessible {
 
   /** Forgets what it was told, and says whether the widget is still there. */
   async refresh(): Promise<boolean> {
-    const states = await this.ask<number[]>('Accessible.GetState');
+    const [states, name = this.name] = await Promise.all([
+      this.ask<number[]>('Accessible.GetState'),
+      this.property<string>('Accessible.Name'),
+    ]);
     if (!states?.some(Boolean) || hasState(states, 'defunct')) return false;
     this.#asked.clear();
     this.#states = states;
+    this.name = name.trim();
     return true;
   }
 

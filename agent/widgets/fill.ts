@@ -78,7 +78,6 @@ async function setChoice({ deadline }: Scene, match: Match, value: string): Prom
     throw new HolmError('not_found', `${subjectOf(match)} has no choice ${quote(value)}. It has ${names}.`);
   }
   await widget.command('Selection.SelectChild', 'i', await choice.ask('Accessible.GetIndexInParent'));
-  if (await comesTrue(deadline, async () => (await widget.property('Accessible.Name')) === choice.name))
-    return;
+  if (await comesTrue(deadline, async () => (await widget.refresh()) && widget.name === choice.name)) return;
   throw new HolmError('failed', `${subjectOf(match)} did not keep the choice ${quote(choice.name)}.`);
 }

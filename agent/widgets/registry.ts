@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { type Deadline, within } from '../../shared/deadline.ts';
 import { HolmError, messageOf } from '../../shared/errors.ts';
 import { sessionBusOf } from '../screens/session-bus.ts';
@@ -9,7 +10,8 @@ const DAEMON: Reference = ['org.freedesktop.DBus', '/org/freedesktop/DBus'];
 const DESKTOP: Reference = ['org.a11y.atspi.Registry', '/org/a11y/atspi/accessible/root'];
 const ANSWER_WITHIN_MS = 10_000;
 /** The time that the program behind a window gets to register, once. */
-const REGISTER_WITHIN_MS = 1500;
+const REGISTER_WITHIN_MS = 10_000;
+const TOOLKIT_LIBRARY = /\/lib(atk-bridge|gtk-4|Qt\dGui)/;
 const POLL_MS = 40;
 
 /** The applications that publish widgets on one screen. It connects when it is first asked. */
@@ -49,7 +51,7 @@ export class Registry {
     const registered = [...this.#known.values()].map(({ pid }) => pid);
     const late = pids.filter((pid) => !this.#awaited.has(pid) && !registered.includes(pid));
     const end_ms = performance.now() + REGISTER_WITHIN_MS;
-    while (late.length > 0 && performance.now() < end_ms) {
+    while (late.some(mayRegister) && performance.now() < end_ms) {
       await deadline.pass(POLL_MS);
       if ((await this.applications(deadline)).some(({ pid }) => late.includes(pid))) return true;
     }
@@ -75,4 +77,12 @@ async function ask<Reply>(connection: Connection, object: Reference, request: Re
   const reply = await within(ANSWER_WITHIN_MS, connection.call<Reply>(object, request));
   if (reply === undefined) throw connection.failure ?? new Error('it does not answer');
   return reply;
+}
+
+function mayRegister(pid: number): boolean {
+  try {
+    return TOOLKIT_LIBRARY.test(readFileSync(`/proc/${pid}/maps`, 'latin1'));
+  } catch {
+    return false;
+  }
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { start } from '../../support/native.ts';
+import { ON_WAYLAND } from '../../support/server.ts';
 import { refused } from '../browser/support.ts';
 
 const PROGRAMS = { gtk3: ['gtk.py', '3'], gtk4: ['gtk.py', '4'], qt: ['qt.py'] };
@@ -105,7 +106,9 @@ export function widgetSuite(box) {
       for (const opener of app === 'qt' ? ['Ask', 'Ask by menu'] : ['Ask']) {
         await widgets().press(opener);
         await box().windows.waitFor({ title: 'Question' });
-        if (opener === 'Ask') await refused(widgets().press('Submit'), 'failed', 'modal dialog "Question"');
+        // Qt tells no Wayland compositor that a dialog is modal.
+        if (opener === 'Ask' && !(app === 'qt' && ON_WAYLAND))
+          await refused(widgets().press('Submit'), 'failed', 'modal dialog "Question"');
         await widgets().press('Agree');
       }
       await expect.poll(events).toEqual(app === 'qt' ? ['Agreed', 'Agreed'] : ['Agreed']);
