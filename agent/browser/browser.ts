@@ -2,20 +2,17 @@ import { Bell } from '../../shared/bell.ts';
 import { quote } from '../../shared/cut.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
-import type { Rect } from '../../shared/ops/screen.ts';
 import { FIRST_DEBUGGING_PORT } from '../../shared/screen-layout.ts';
 import { Channel, unlessGone } from './cdp.ts';
 import { Downloads } from './downloads.ts';
 import { Memory } from './memory.ts';
 import { Refs } from './refs.ts';
-import { Tabs } from './tabs.ts';
+import { type FocusedWindow, Tabs } from './tabs.ts';
 import { until } from './until.ts';
 
 // Nothing announces that the port is open.
 const POLL_MS = 15;
 const MAX_GROUPS = 50;
-
-type FocusedArea = () => Promise<Rect | undefined>;
 
 /** The agent's one connection to a screen's Chromium, and all that is known through it. */
 export class Browser {
@@ -30,23 +27,23 @@ export class Browser {
   private constructor(
     readonly channel: Channel,
     readonly screen: number,
-    focusedArea: FocusedArea,
+    focusedWindow: FocusedWindow,
   ) {
     const memory = new Memory(screen);
     this.closed = new Promise((resolve) => channel.ended.addEventListener('abort', () => resolve()));
-    this.tabs = new Tabs(channel, this.bell, memory, this.#groups, focusedArea);
+    this.tabs = new Tabs(channel, this.bell, memory, this.#groups, focusedWindow);
     this.refs = new Refs(memory);
     this.downloads = new Downloads(channel, this.bell);
   }
 
   /** Waits for a browser that may still be starting. */
-  static async connect(screen: number, focusedArea: FocusedArea, deadline: Deadline): Promise<Browser> {
+  static async connect(screen: number, focusedWindow: FocusedWindow, deadline: Deadline): Promise<Browser> {
     const port = FIRST_DEBUGGING_PORT + screen;
     deadline.obstacle = `Chromium does not answer on port ${port}`;
     for (;;) {
       const channel = await deadline.race(Channel.connect(port).catch(() => undefined));
       if (channel) {
-        const browser = new Browser(channel, screen, focusedArea);
+        const browser = new Browser(channel, screen, focusedWindow);
         const [{ browserContextIds }] = await deadline.race(
           Promise.all([channel.send('Target.getBrowserContexts'), browser.tabs.known]),
         );

@@ -11,6 +11,8 @@ import type { Memory } from './memory.ts';
 import { ATTACH_ALL, Tab } from './tab.ts';
 import { until } from './until.ts';
 
+export type FocusedWindow = () => Promise<{ title: string; area: Rect } | undefined>;
+
 const MAX_TABS = 100;
 const MAX_TITLE_CHARS = 200;
 const MAX_TABS_NAMED = 10;
@@ -38,7 +40,7 @@ export class Tabs {
     private readonly bell: Bell,
     private readonly memory: Memory,
     private readonly groups: ReadonlySet<string>,
-    private readonly focusedArea: () => Promise<Rect | undefined>,
+    private readonly focusedWindow: FocusedWindow,
   ) {
     this.#labels = new Map(memory.saved.labels);
     const attaching: Promise<unknown>[] = [];
@@ -85,9 +87,13 @@ export class Tabs {
     const selected = this.all
       .filter((tab) => Object(Object(places.get(tab)).embedderData).tabActive)
       .sort((a, b) => (this.#raised_ms.get(b) ?? b.opened_ms) - (this.#raised_ms.get(a) ?? a.opened_ms));
-    const area = selected.length > 1 ? await this.focusedArea() : undefined;
-    const focused = area && (await Promise.all(selected.map((tab) => this.#isAt(tab, area))));
-    return selected.find((_, index) => focused?.[index]) ?? selected[0];
+    const window = selected.length > 1 ? await this.focusedWindow() : undefined;
+    if (!window) return selected[0];
+    const at = await Promise.all(selected.map((tab) => this.#isAt(tab, window.area)));
+    const placed = selected.filter((_, index) => at[index]);
+    // Windows may share a place, and on Wayland the browser knows the place of none.
+    const likely = placed.length > 0 ? placed : selected;
+    return likely.find((tab) => window.title === `${places.get(tab)?.title} - Chromium`) ?? likely[0];
   }
 
   /** Only the browser is asked, so this works whatever the pages are doing. */

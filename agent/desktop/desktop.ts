@@ -74,8 +74,8 @@ export class Desktop {
     this.#settling.noteInput();
   }
 
-  async focusedArea(): Promise<Rect | undefined> {
-    return (await this.#active())?.area;
+  async focusedWindow(): Promise<TopLevel | undefined> {
+    return (await this.top_levels.list()).find(({ active }) => active);
   }
 
   /** Waits until nothing has moved for `still_ms`, and returns how long that took. */
@@ -98,7 +98,7 @@ export class Desktop {
         const news = new Promise<void>((resolve) => {
           wake = resolve;
         });
-        const window = await deadline.race(this.#active());
+        const window = await deadline.race(this.focusedWindow());
         const found = window?.classes.some((name) => name.toLowerCase() === wm_class.toLowerCase());
         deadline.obstacle = found
           ? `the ${wm_class} window has not drawn`
@@ -137,10 +137,6 @@ export class Desktop {
     this.keyboard.holds.releaseAll();
     this.#display.pointer.reset();
     await this.#unlessLost(this.#display.keyboard.reset());
-  }
-
-  async #active(): Promise<TopLevel | undefined> {
-    return (await this.top_levels.list()).find(({ active }) => active);
   }
 
   /** Nothing stays pressed on a display that is gone. */

@@ -98,8 +98,8 @@ export interface TopLevels {
   focus(id: string): Promise<void>;
   close(id: string): Promise<void>;
   arrange(window: TopLevel, to: Arrange): Promise<void>;
-  /** In each size that it has. Their pixels are 0xAARRGGBB. */
-  icons(window: TopLevel): Promise<Picture[]>;
+  /** As a PNG, in the size nearest to 64 pixels. */
+  icon(window: TopLevel): Promise<Uint8Array | undefined>;
   /** Resolves once its application has read all that was sent to it so far, or it has closed. */
   consumed(window: TopLevel, deadline: Deadline): Promise<void>;
 }

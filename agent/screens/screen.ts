@@ -145,7 +145,7 @@ export class Screen {
     const program = found ?? (await startBrowser(this.number));
     this.#program = program;
     const browser = await program.until(
-      Browser.connect(this.number, () => stage.desktop.focusedArea(), deadline),
+      Browser.connect(this.number, () => stage.desktop.focusedWindow(), deadline),
     );
     this.#browser = browser;
     // One that was found is as its user left it, which may be with no window at all.

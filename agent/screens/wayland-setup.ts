@@ -23,11 +23,14 @@ export const WAYLAND_SETUP: ServerSetup = {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     reserveDisplays(screens);
     const config = join(folder, 'config');
+    const dock_px = features.includes('dock') ? DOCK_PX : 0;
     const lines = [
       `xwayland ${features.includes('x11_apps') ? 'enable' : 'disable'}`,
       `output * mode ${width}x${height}`,
+      // A maximised window has a border beyond each side.
+      `floating_maximum_size ${width + 2} x ${height - dock_px}`,
       // The dock's room is kept free from the start, since the first window may be there before it.
-      `gaps bottom ${features.includes('dock') ? DOCK_PX : 0}`,
+      `gaps bottom ${dock_px}`,
       `include ${DESKTOP_PATHS.compositor_config}`,
     ];
     writeFileSync(config, `${lines.join('\n')}\n`);

@@ -3,13 +3,10 @@ import { HolmError } from '../../shared/errors.ts';
 import type { Window } from '../../shared/ops/window-shapes.ts';
 import type { windowOps } from '../../shared/ops/windows.ts';
 import type { TopLevel } from '../desktop/display.ts';
-import { encodeIcon } from '../desktop/png.ts';
 import type { Handlers } from '../handler.ts';
 import { arrangeWindow, closeWindow, currentWindows, focusWindow } from './manage.ts';
 import { shown } from './roster.ts';
 import { isMatch, untilWindow, windowIn } from './watch.ts';
-
-const ICON_PX = 64;
 
 function activeIn(windows: TopLevel[]): { active: Window | null } {
   const window = windows.find(({ active }) => active);
@@ -40,8 +37,6 @@ export const windowHandlers: Handlers<keyof typeof windowOps> = {
     shown(await arrangeWindow(desktop, window, how, deadline)),
   async window_icon({ window: id }, { desktop, deadline }) {
     const window = windowIn(await currentWindows(desktop, deadline), id);
-    const icons = await deadline.race(desktop.top_levels.icons(window));
-    const [nearest] = icons.sort((a, b) => Math.abs(a.width - ICON_PX) - Math.abs(b.width - ICON_PX));
-    return { png: nearest && encodeIcon(nearest) };
+    return { png: await deadline.race(desktop.top_levels.icon(window)) };
   },
 };

@@ -20,7 +20,6 @@ focus_follows_mouse no
 focus_on_window_activation focus
 mouse_warping none
 floating_minimum_size 1 x 1
-floating_maximum_size -1 x -1
 seat * xcursor_theme Adwaita 24
 
 # Dialogs and windows of fixed size float by themselves. Being sticky tells the agent that a window is neither.

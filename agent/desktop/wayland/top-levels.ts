@@ -4,9 +4,9 @@ import type { Rect, Size } from '../../../shared/ops/screen.ts';
 import type { Arrange } from '../../../shared/ops/windows.ts';
 import { endsWithin } from '../cap.ts';
 import type { Framebuffer, TopLevel, TopLevels } from '../display.ts';
-import type { Picture } from '../picture.ts';
 import { untilResting } from '../rest.ts';
 import { idOf, numberOf } from '../window-id.ts';
+import { installedIcon } from './icon.ts';
 import { type Sway, type SwayNode, type SwayRect, windowsIn } from './sway.ts';
 import type { WaylandWindows } from './windows.ts';
 import type { XWayland } from './xwayland.ts';
@@ -86,7 +86,9 @@ export class WaylandTopLevels implements TopLevels {
     if (to.how === 'maximise') {
       const { at, width, height } = area;
       await command(`mark --add _maximised:${[node.id, at.x, at.y, width, height].join(':')}`);
-      return this.#reframe(node, room);
+      // Its contents span the screen, with the borders beyond it.
+      const border = node.window_rect.x;
+      return this.#reframe(node, { ...room, x: room.x - border, width: room.width + 2 * border });
     }
     const size = to.how === 'size' ? to : area;
     const wanted = { at: to.how === 'at' ? to.to : area.at, width: size.width, height: size.height };
@@ -94,13 +96,12 @@ export class WaylandTopLevels implements TopLevels {
     await this.#reframe(node, frameAround(node, wanted));
   }
 
-  async icons({ id, ...window }: TopLevel): Promise<Picture[]> {
+  async icon({ id }: TopLevel): Promise<Uint8Array | undefined> {
     const node = await this.windows.find(numberOf(id));
-    if (!node?.window)
-      throw new HolmError('unsupported', 'A Wayland window has no icon. Take a screenshot of it instead.');
+    if (!node?.window) return node && installedIcon(node.app_id ?? '');
     using deadline = new Deadline(REQUEST_WITHIN_MS, 'Reading the icon');
     const { top_levels } = await this.xwayland.connect(deadline);
-    return top_levels.icons({ ...window, id: idOf(node.window) });
+    return top_levels.icon({ id: idOf(node.window) });
   }
 
   consumed({ id }: TopLevel, deadline: Deadline): Promise<void> {
@@ -169,7 +170,8 @@ function frameAround(node: SwayNode, { at, width, height }: Rect): SwayRect {
 
 /** One that a person has dragged away no longer is. */
 function isMaximised(node: SwayNode, room: SwayRect): boolean {
-  const { x, y } = frameAround(node, areaOf(node));
+  const area = areaOf(node);
+  const [x, y] = [area.at.x, frameAround(node, area).y];
   return node.marks.some((mark) => MAXIMISED.test(mark)) && x === room.x && y === room.y;
 }
 

@@ -4,6 +4,7 @@ import type { Point } from '../../../shared/ops/screen.ts';
 import type { Arrange } from '../../../shared/ops/windows.ts';
 import type { TopLevel, TopLevels } from '../display.ts';
 import type { Picture } from '../picture.ts';
+import { encodeIcon } from '../png.ts';
 import { idOf, numberOf } from '../window-id.ts';
 import { type Connection, NONE, unlessGone } from './connection.ts';
 import type { X11Windows } from './windows.ts';
@@ -15,6 +16,7 @@ const PAGER = 2;
 const GRAVITY = { frame: 1, contents: 10, hint: 17 };
 const GIVEN = { place: 0x300, size: 0xc00 };
 const ICONIC = 3;
+const ICON_PX = 64;
 const ICON_WORDS = 1024 * 1024;
 
 /** The applications' windows, by the conventions of EWMH. */
@@ -79,7 +81,14 @@ export class X11TopLevels implements TopLevels {
     if (to.how === 'at') await this.#move(id, to.to);
   }
 
-  async icons({ id }: TopLevel): Promise<Picture[]> {
+  async icon({ id }: Pick<TopLevel, 'id'>): Promise<Uint8Array | undefined> {
+    const icons = await this.#icons(id);
+    const [nearest] = icons.sort((a, b) => Math.abs(a.width - ICON_PX) - Math.abs(b.width - ICON_PX));
+    return nearest && encodeIcon(nearest);
+  }
+
+  /** In each size that it has. Their pixels are 0xAARRGGBB. */
+  async #icons(id: string): Promise<Picture[]> {
     const { x } = this;
     const words = (await unlessGone(() => x.numbers(numberOf(id), x.atoms._NET_WM_ICON, ICON_WORDS))) ?? [];
     const icons: Picture[] = [];

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { launchBox, sharedBox } from '../../support/box.ts';
 import { showPage } from '../../support/page.ts';
 import { RUNTIMES } from '../../support/runtimes.ts';
+import { ON_WAYLAND } from '../../support/server.ts';
 
 const box = sharedBox();
 
@@ -72,6 +73,31 @@ test('any text can be typed', async () => {
   ];
   expect(await typed(box(), texts)).toEqual(texts);
   expect(await typed(box(), ['Zé中😀'], { delay_ms: 5 })).toEqual(['Zé中😀']);
+});
+
+test('emoji reach every kind of field, as a tab moves from one to the next', async () => {
+  const page = await showPage(
+    box(),
+    `<input autofocus><input type="password"><div contenteditable></div><input type="email"><script>
+    onkeydown = (event) => {
+      if (event.key === 'F9') report([...document.querySelectorAll('input, div')].map((field) => field.value ?? field.textContent));
+    };</script>`,
+  );
+  const texts = ['a😀', '😁b😂', '😃😄c', '😅d'];
+  await box().type(texts.join('\t'));
+  await box().press('F9');
+  await expect.poll(page.reports).toEqual([texts]);
+});
+
+test.runIf(ON_WAYLAND)('an emoji that no field would take is refused before any key goes down', async () => {
+  const page = await showPage(box(), KEYS);
+  for (const act of [() => box().type('abc😀'), () => box().press('😀')])
+    await expect(act()).rejects.toMatchObject({
+      code: 'unsupported',
+      message: expect.stringMatching(/emoji/),
+    });
+  await box().press('z');
+  await expect.poll(() => seen(page, 'keydown')).toEqual(['z']);
 });
 
 test('a line break presses Return once, and a tab presses Tab', async () => {

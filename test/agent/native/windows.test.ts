@@ -5,6 +5,7 @@ import { decodePng } from '../../../scripts/bench/decode-png.ts';
 import { sharedBox } from '../../support/box.ts';
 import { sizeOfPng } from '../../support/input-page.ts';
 import { nativeDesktop, start } from '../../support/native.ts';
+import { showPage } from '../../support/page.ts';
 import { ON_WAYLAND } from '../../support/server.ts';
 import { sharedSurfaces } from '../../support/surfaces.ts';
 import { refused } from '../browser/support.ts';
@@ -163,6 +164,25 @@ test('an icon is a PNG with transparency', async () => {
     .map((pixel) => Number(pixel.trim().split(/ +/)[3]));
   const side = Math.sqrt(alphas.length);
   expect([alphas[0], alphas[(side + 1) * (side / 2)]]).toEqual([0, 255]);
+});
+
+test('page actions go to the browser window that has the focus', async () => {
+  const first = await windows().waitFor('chromium');
+  await box().press('ctrl+n');
+  await expect.poll(() => windows().list()).toHaveLength(2);
+  const { url } = await showPage(box(), '<title>Second</title>');
+  const second = await windows().waitFor({ title: 'Second' });
+  await windows().move(second, { x: 200, y: 100 });
+  const shown = async () => (await box().browser.tabs()).find(({ visible }) => visible).url;
+  for (const [window, address] of [
+    [first, 'about:blank'],
+    [second, url],
+    [first, 'about:blank'],
+  ]) {
+    await windows().focus(window);
+    expect(await shown()).toBe(address);
+  }
+  await windows().close(second);
 });
 
 test('window steps run in a batch', async () => {
