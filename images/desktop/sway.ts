@@ -26,8 +26,9 @@ seat * xcursor_theme Adwaita 24
 for_window [tiling] floating enable, sticky enable
 
 bindsym Alt+F4 kill
-bindsym Alt+Tab focus next
-bindsym Alt+Shift+Tab focus prev
+# sway cannot go through floating windows in order, so the agent does.
+bindsym Alt+Tab nop next
+bindsym Alt+Shift+Tab nop previous
 bindsym --release button2 kill
 `;
 

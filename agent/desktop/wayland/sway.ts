@@ -5,7 +5,8 @@ import { HolmError, messageOf } from '../../../shared/errors.ts';
 
 const MAGIC = 'i3-ipc';
 const HEADER_BYTES = MAGIC.length + 8;
-const MESSAGE = { run_command: 0, subscribe: 2, get_tree: 4 };
+const MESSAGE = { run_command: 0, subscribe: 2, get_tree: 4, get_version: 7 };
+const SCRATCHPAD = '__i3_scratch';
 const IS_EVENT = 0x8000_0000;
 
 export interface SwayRect {
@@ -18,7 +19,6 @@ export interface SwayRect {
 /** The fields that matter here, as sway-ipc(7) has them. Only a window has a `shell`. */
 export interface SwayNode {
   id: number;
-  type: string;
   name: string | null;
   focused: boolean;
   fullscreen_mode?: number;
@@ -73,8 +73,21 @@ export class Sway {
     return () => this.#listeners.delete(listener);
   }
 
-  async tree(): Promise<SwayNode> {
-    return JSON.parse(await this.#ask(MESSAGE.get_tree, ''));
+  /** The windows, the hindmost first. `hidden` are in the scratchpad, and `room` is the screen without the dock. */
+  async survey(): Promise<{ shown: SwayNode[]; hidden: SwayNode[]; room: SwayRect }> {
+    const tree: SwayNode = JSON.parse(await this.#ask(MESSAGE.get_tree, ''));
+    const workspaces = tree.nodes.flatMap((output) => output.nodes);
+    const visible = workspaces.filter(({ name }) => name !== SCRATCHPAD);
+    return {
+      shown: visible.flatMap(windowsIn),
+      hidden: workspaces.filter(({ name }) => name === SCRATCHPAD).flatMap(windowsIn),
+      room: (visible[0] ?? tree).rect,
+    };
+  }
+
+  /** A round trip, which takes in the events so far. */
+  async flush(): Promise<void> {
+    await this.#ask(MESSAGE.get_version, '');
   }
 
   /** Commands for one window. They come to nothing if it has closed. */
@@ -107,7 +120,6 @@ export class Sway {
   }
 }
 
-/** The windows under a node, the hindmost first. */
-export function windowsIn(node: SwayNode): SwayNode[] {
+function windowsIn(node: SwayNode): SwayNode[] {
   return node.shell ? [node] : [...node.nodes, ...node.floating_nodes].flatMap(windowsIn);
 }

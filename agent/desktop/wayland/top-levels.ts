@@ -7,11 +7,10 @@ import type { Framebuffer, TopLevel, TopLevels } from '../display.ts';
 import { untilResting } from '../rest.ts';
 import { idOf, numberOf } from '../window-id.ts';
 import { installedIcon } from './icon.ts';
-import { type Sway, type SwayNode, type SwayRect, windowsIn } from './sway.ts';
+import type { Sway, SwayNode, SwayRect } from './sway.ts';
 import type { WaylandWindows } from './windows.ts';
 import type { XWayland } from './xwayland.ts';
 
-const SCRATCHPAD = '__i3_scratch';
 /** sway has no such state. A mark holds it, with the place to go back to, and so it outlives the agent. */
 const MAXIMISED = /^_maximised:\d+:(-?\d+):(-?\d+):(\d+):(\d+)$/;
 const NUDGE_PX = 32;
@@ -28,7 +27,7 @@ export class WaylandTopLevels implements TopLevels {
   ) {}
 
   async list(): Promise<TopLevel[]> {
-    const { shown, hidden, room } = await this.#survey();
+    const { shown, hidden, room } = await this.sway.survey();
     const all = [...hidden, ...shown].reverse();
     return all.map((node) => {
       const { class: kind, instance } = node.window_properties ?? {};
@@ -75,7 +74,7 @@ export class WaylandTopLevels implements TopLevels {
     // It comes back as it was, maximised or not.
     if (state === 'minimised' && to.how === 'restore') return;
     await command('fullscreen disable');
-    const { shown, room } = await this.#survey();
+    const { shown, room } = await this.sway.survey();
     const node = shown.find((each) => each.id === numberOf(id));
     if (!node) return;
     const maximised = isMaximised(node, room);
@@ -138,23 +137,12 @@ export class WaylandTopLevels implements TopLevels {
     };
     await endsWithin(ANSWER_WITHIN_MS, deadline, (cap) => untilResting(window, cap));
   }
-
-  /** `room` is the screen without the dock. */
-  async #survey(): Promise<{ shown: SwayNode[]; hidden: SwayNode[]; room: SwayRect }> {
-    const tree = await this.sway.tree();
-    const workspaces = tree.nodes.flatMap((output) => output.nodes);
-    const visible = workspaces.filter(({ name }) => name !== SCRATCHPAD);
-    return {
-      shown: visible.flatMap(windowsIn),
-      hidden: workspaces.filter(({ name }) => name === SCRATCHPAD).flatMap(windowsIn),
-      room: (visible[0] ?? tree).rect,
-    };
-  }
 }
 
 function areaOf({ rect, window_rect }: SwayNode): Rect {
-  const { x, y, width, height } = window_rect;
-  return { at: { x: rect.x + x, y: rect.y + y }, width, height };
+  const { x: border, width, height } = window_rect;
+  // It is measured from the bottom, because the `rect` of a minimised window takes in its title bar.
+  return { at: { x: rect.x + border, y: rect.y + rect.height - border - height }, width, height };
 }
 
 /** sway places and sizes a window with its borders and its title bar. */

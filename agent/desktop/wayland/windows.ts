@@ -3,25 +3,37 @@ import { isChromium } from '../../chromium-based.ts';
 import type { Windows } from '../display.ts';
 import { untilIdle } from '../idle.ts';
 import { isWorking } from '../working.ts';
-import { type Sway, type SwayNode, windowsIn } from './sway.ts';
+import type { Sway, SwayNode } from './sway.ts';
 import type { Wire } from './wire.ts';
 import type { XWayland } from './xwayland.ts';
 
+/** The bindings of alt+tab and alt+shift+tab, and where their window is among those that show, the hindmost first. */
+const STEPS: Partial<Record<string, number>> = { 'nop next': -2, 'nop previous': 0 };
+
 /** The focused window. Only the compositor may ping a Wayland program, so the kernel is asked instead. */
 export class WaylandWindows implements Windows {
+  #switching: Promise<void> | undefined;
+
   constructor(
     private readonly wire: Wire,
     private readonly sway: Sway,
     private readonly xwayland: XWayland,
-  ) {}
+  ) {
+    sway.onEvent(({ binding }) => {
+      const step = STEPS[binding?.command ?? ''];
+      if (step !== undefined) this.#switching = this.#switchTo(step).catch(() => {});
+    });
+  }
 
   /** The compositor is the window manager. */
   managed(deadline: Deadline): Promise<void> {
     return deadline.race(this.routed());
   }
 
-  routed(): Promise<void> {
-    return this.wire.flush();
+  async routed(): Promise<void> {
+    await this.wire.flush();
+    await this.sway.flush();
+    await this.#switching;
   }
 
   /** `id` is another window's than the focused one's. */
@@ -49,8 +61,12 @@ export class WaylandWindows implements Windows {
   /** The window with this id, or else the one that has the focus after all input so far. */
   async find(id?: number): Promise<SwayNode | undefined> {
     await this.routed();
-    return windowsIn(await this.sway.tree()).find((node) =>
-      id === undefined ? node.focused : node.id === id,
-    );
+    const { shown, hidden } = await this.sway.survey();
+    return [...shown, ...hidden].find((node) => (id === undefined ? node.focused : node.id === id));
+  }
+
+  async #switchTo(place: number): Promise<void> {
+    const window = (await this.sway.survey()).shown.at(place);
+    if (window) await this.sway.command(window.id, 'focus');
   }
 }

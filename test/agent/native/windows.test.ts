@@ -102,7 +102,7 @@ test('a window is moved, resized, maximised, minimised and restored, and is wher
 test('a window that is covered or minimised is captured by itself', async () => {
   const [red, blue] = [await open('Red'), await open('Blue', { colour: '#0000ff' })];
   for (const window of [red, blue]) await windows().move(window, { x: 100, y: 100 });
-  await windows().minimise(blue);
+  expect(await windows().minimise(blue)).toMatchObject({ at: { x: 100, y: 100 } });
   for (const [{ id }, colour] of [
     [blue, 0x0000ff],
     [red, 0xff0000],
@@ -111,6 +111,14 @@ test('a window that is covered or minimised is captured by itself', async () => 
     expect(frame).toMatchObject({ width: 400, height: 300, origin: { x: 100, y: 100 } });
     expect(decodePng(frame.png).at(200, 150)).toBe(colour);
   }
+});
+
+test('alt+tab goes to the window behind, and alt+F4 closes one', async () => {
+  const [first, second] = [await open('First'), await open('Second')];
+  await box().press('alt+tab');
+  await expect.poll(() => windows().active()).toMatchObject({ id: first.id });
+  await box().press('alt+F4');
+  await expect.poll(() => windows().list()).toMatchObject([{ id: second.id }, {}]);
 });
 
 test('a request that comes to nothing is an error, with the reason', async () => {
