@@ -76,7 +76,8 @@ export function tool<Shape extends z.ZodRawShape>(declared: Declaration<Shape>):
     run(contextFor, args) {
       const parsed: Record<string, unknown> = parse(input, args, `arguments for ${name}`);
       const { box_id, screen, ...own } = parsed as Partial<z.output<typeof Target>>;
-      return run(contextFor(box_id, screen), own as Args<Shape>);
+      // A tool of the server's that may be given a box declares box_id itself, and so is told of it.
+      return run(contextFor(box_id, screen), (target === 'server' ? parsed : own) as Args<Shape>);
     },
     step: action && step({ name, input: declared.input, action }),
   };

@@ -1,18 +1,22 @@
+import { z } from 'zod';
 import { textTo } from '../../../shared/call.ts';
+import { nativeLines } from '../../../shared/native-text.ts';
 import { appOps, catalogOps } from '../../../shared/ops/apps.ts';
 import { directTool } from '../direct-tool.ts';
 import { DEFAULT_SETTLE_WITHIN_MS } from '../framed.ts';
-import { say, tool } from '../tool.ts';
+import { say, step, tool } from '../tool.ts';
 
 export const appTools = [
   tool({
     name: 'list_apps',
-    description: 'List the apps that launch_box and install_app offer. As a step, those that the box has.',
+    description: 'List the apps that launch_box and install_app offer, or those that one box has.',
     target: 'server',
     hint: 'read_only',
-    input: {},
-    run: async (context) => say(...Object.keys((await context.call('get_catalog', {})).apps)),
-    action: () => ({ type: 'apps' }),
+    input: { box_id: z.string().min(1).optional() },
+    async run(context, { box_id }) {
+      if (box_id === undefined) return say(...Object.keys((await context.call('get_catalog', {})).apps));
+      return say(...nativeLines({ is: 'apps', saw: (await context.call('list_apps', {})).apps }));
+    },
   }),
   directTool({
     name: 'open_app',
@@ -36,3 +40,5 @@ export const appTools = [
     },
   }),
 ];
+
+export const appSteps = [step({ name: 'list_apps', input: {}, action: () => ({ type: 'apps' }) })];

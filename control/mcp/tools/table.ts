@@ -1,5 +1,5 @@
 import type { Tool } from '../tool.ts';
-import { appTools } from './apps.ts';
+import { appSteps, appTools } from './apps.ts';
 import { batchTool } from './batch.ts';
 import { boxTools } from './boxes.ts';
 import { fileSpellings, fileTools } from './files.ts';
@@ -27,6 +27,6 @@ const single = [
   ...loginTools,
   ...fileTools,
 ];
-const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps, ...windowSteps];
+const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps, ...windowSteps, ...appSteps];
 
 export const TOOLS: Tool[] = [...single, batchTool(steps, fileSpellings)];

@@ -127,6 +127,7 @@ test('every surface lists and opens apps', async () => {
   expect(await holm('apps')).toBe(`${has.join('\n')}\n`);
   expect((await rest('GET', '/apps')).body).toEqual({ apps: has });
   expect((await tool('list_apps', { box_id: undefined })).text).toContain('vscode');
+  expect((await tool('list_apps')).text).toBe(has.join('\n'));
 
   expect(await holm('app', '--screen', 0, 'sample', '--json', 'cli')).toMatch(/\[active] "--json cli"/);
   expect((await rest('POST', '/screens/0/launch', { app: 'sample', args: ['rest'] })).body.title).toBe(
