@@ -1,3 +1,4 @@
+import { isSessionWorking } from '../desktop/working.ts';
 import { Bell } from '../../shared/bell.ts';
 import { quote } from '../../shared/cut.ts';
 import { type Deadline, spellDuration, within } from '../../shared/deadline.ts';
@@ -13,8 +14,12 @@ import { answers, isMatch, nameOf, openNow } from '../windows/watch.ts';
 const HANDOVER_MS = 2000;
 /** A window of one flat colour has most likely not drawn yet. After this long it is taken as it is. */
 const BLANK_MS = 5000;
-/** Nothing tells the agent when a process ends that is not its child. */
-const RECHECK_MS = 250;
+/** An app that computes may be about to draw. One that does so for this long may never stop. */
+const BUSY_MS = 10_000;
+/** No event says that a process computes, or that one has ended that is not the agent's child. */
+const RECHECK_MS = 100;
+/** The least time that a window gets to answer. */
+const ANSWER_MS = 1000;
 
 /** The wait for the window of an app that has just been started. */
 export class Opening {
@@ -23,6 +28,7 @@ export class Opening {
   /** The window that is taken for the app's just now, and when it last moved or was drawn in. */
   #window: TopLevel | undefined;
   #changed_ms = 0;
+  #appeared_ms: number | undefined;
   #has_opened_one = false;
 
   /** `before` is the windows that were open when it started. */
@@ -53,8 +59,7 @@ export class Opening {
       if (window && (await this.#isReady(window))) return window;
       if (!window && this.#hasFailed()) throw this.#failure(windows);
       if (this.#left_ms <= 0) throw this.#lateness(windows);
-      const restless_ms = this.launcher.settle_ms - this.#still_ms;
-      await deadline.race(within(window && restless_ms > 0 ? restless_ms : RECHECK_MS, news));
+      await deadline.race(within(RECHECK_MS, news));
     }
   }
 
@@ -107,12 +112,12 @@ export class Opening {
   async #isReady(window: TopLevel): Promise<boolean> {
     const { desktop, deadline } = this;
     const { settle_ms } = this.launcher;
+    this.#appeared_ms ??= performance.now();
+    if (window.pid && performance.now() - this.#appeared_ms < BUSY_MS && isSessionWorking(window.pid))
+      this.#changed_ms = performance.now();
     if (this.#still_ms < settle_ms) return false;
-    // An application that is busy starting is still too.
-    const asked_ms = performance.now();
-    if (!(await answers(desktop, window, Math.max(this.#left_ms, RECHECK_MS), deadline)))
+    if (!(await answers(desktop, window, Math.max(this.#left_ms, ANSWER_MS), deadline)))
       throw this.#late(`its window ${nameOf(window)} is not answering`);
-    if (performance.now() - asked_ms > Math.max(settle_ms, RECHECK_MS)) this.#changed_ms = performance.now();
     const is_drawn = await desktop.camera.showsAnything(window.area, deadline);
     const now = this.#choose(await deadline.race(desktop.top_levels.list()));
     return now?.id === window.id && this.#still_ms >= (is_drawn ? settle_ms : Math.max(settle_ms, BLANK_MS));

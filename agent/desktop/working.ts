@@ -4,6 +4,7 @@ interface Task {
   name: string;
   runnable: boolean;
   group: string | undefined;
+  session: string | undefined;
   nice: number;
 }
 
@@ -12,11 +13,20 @@ interface Task {
  * a browser answers a ping from one process while the page is still at work in another.
  */
 export function isWorking(pid: number): boolean {
+  return hasWorkingKin(pid, (one, other) => one.name === other.name && one.group === other.group);
+}
+
+/** The same for all that was started with it, such as the helper that reads a file for it. */
+export function isSessionWorking(pid: number): boolean {
+  return hasWorkingKin(pid, (one, other) => one.session === other.session);
+}
+
+function hasWorkingKin(pid: number, areKin: (program: Task, other: Task) => boolean): boolean {
   const program = taskAt(`/proc/${pid}`);
   if (!program) return false;
   return numbersIn('/proc').some((other) => {
     const process = taskAt(`/proc/${other}`);
-    if (process?.name !== program.name || process.group !== program.group) return false;
+    if (!process || !areKin(program, process)) return false;
     return numbersIn(`/proc/${other}/task`).some((id) => {
       const thread = taskAt(`/proc/${other}/task/${id}`);
       return thread?.runnable && thread.nice <= program.nice;
@@ -40,7 +50,7 @@ function taskAt(folder: string): Task | undefined {
     const name_end = stat.lastIndexOf(')');
     const fields = stat.slice(name_end + 2).split(' ', 17);
     const name = stat.slice(stat.indexOf('(') + 1, name_end);
-    return { name, runnable: fields[0] === 'R', group: fields[2], nice: Number(fields[16]) };
+    return { name, runnable: fields[0] === 'R', group: fields[2], session: fields[3], nice: Number(fields[16]) };
   } catch {
     return undefined;
   }

@@ -1,10 +1,10 @@
-import { afterEach, expect, test } from 'vitest';
+import { afterEach, beforeAll, expect, test } from 'vitest';
 import { decodePng } from '../../../scripts/bench/decode-png.ts';
 import { sharedBox } from '../../support/box.ts';
 import { nativeDesktop, start } from '../../support/native.ts';
 import { sharedSurfaces } from '../../support/surfaces.ts';
 
-// With `splash` it shows one for a while first. With `restless` it never stops drawing.
+// With `splash` it shows one for a while first. With `loading` a helper computes for it. With `restless` it never stops drawing.
 const SAMPLE = `
 import gi, sys, time
 gi.require_version('Gtk', '3.0')
@@ -21,6 +21,9 @@ if 'splash' in sys.argv:
     GLib.timeout_add(2000, lambda: splash.destroy() or window.show_all())
 else:
     window.show_all()
+if 'loading' in sys.argv:
+    helper = GLib.spawn_async(['/usr/bin/timeout', '2', 'sha1sum', '/dev/zero'], flags=GLib.SpawnFlags.DO_NOT_REAP_CHILD)
+    GLib.child_watch_add(0, helper[0], lambda *_: window.set_title('loaded'))
 if 'restless' in sys.argv:
     GLib.timeout_add(50, lambda: label.set_text(str(time.time())) or True)
 Gtk.main()
@@ -41,12 +44,10 @@ const APPS = {
 const { placement, spec } = nativeDesktop();
 const box = sharedBox({ placement, spec: { ...spec, apps: APPS } });
 const { holm, rest, run, tool } = sharedSurfaces(box);
-const open = async (...args) => {
-  await box().files.write('/tmp/sample.py', SAMPLE);
-  return box().apps.open(...args);
-};
+const open = (...args) => box().apps.open(...args);
 const titles = async () => (await box().windows.list()).map(({ title }) => title);
 
+beforeAll(() => box().files.write('/tmp/sample.py', SAMPLE));
 afterEach(async () => {
   await box().exec(['pkill', '-KILL', '-f', 'sample.py|^mousepad|^xterm|^gimp']);
   await expect.poll(titles).toHaveLength(1);
@@ -69,10 +70,13 @@ test('arguments reach the app as they are', async () => {
 });
 
 test('a splash screen, an older window and motion elsewhere are passed over', async () => {
-  await box().files.write('/tmp/sample.py', SAMPLE);
   await start(box(), ['python3', '/tmp/sample.py', 'restless']);
   await box().windows.move(await box().windows.waitFor('sample'), { x: 1000, y: 100 });
   expect((await open('sample', ['splash'])).title).toBe('splash');
+});
+
+test('an app that is quiet because it is loading is waited for', async () => {
+  expect((await open('sample', ['loading'])).title).toBe('loaded');
 });
 
 test('a start script that leaves the app running is waited for', async () => {
