@@ -1,4 +1,3 @@
-import { isSessionWorking } from '../desktop/working.ts';
 import { Bell } from '../../shared/bell.ts';
 import { quote } from '../../shared/cut.ts';
 import { type Deadline, spellDuration, within } from '../../shared/deadline.ts';
@@ -7,6 +6,7 @@ import type { Launcher } from '../../shared/ops/app-shapes.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { TopLevel } from '../desktop/display.ts';
 import { overlap } from '../desktop/geometry.ts';
+import { isSessionWorking } from '../desktop/working.ts';
 import type { Program } from '../screens/program.ts';
 import { answers, isMatch, nameOf, openNow } from '../windows/watch.ts';
 

@@ -50,7 +50,13 @@ function taskAt(folder: string): Task | undefined {
     const name_end = stat.lastIndexOf(')');
     const fields = stat.slice(name_end + 2).split(' ', 17);
     const name = stat.slice(stat.indexOf('(') + 1, name_end);
-    return { name, runnable: fields[0] === 'R', group: fields[2], session: fields[3], nice: Number(fields[16]) };
+    return {
+      name,
+      runnable: fields[0] === 'R',
+      group: fields[2],
+      session: fields[3],
+      nice: Number(fields[16]),
+    };
   } catch {
     return undefined;
   }
