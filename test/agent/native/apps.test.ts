@@ -171,13 +171,14 @@ test('GIMP opens with no welcome, and takes a drawn path', { timeout: 180_000 },
   });
   const on_path = [at(-100, -100), at(-100, 0), at(-100, 100), at(0, 100), at(100, 100)];
   const off_path = [at(0, 0), at(100, -100)];
-  // From 0 for black to 15 for white.
+  // The brush is soft, so the ends of its stroke are not quite black.
+  const shadeOf = (pixel) => (pixel === 0xffffff ? 'white' : pixel < 0x800000 ? 'dark' : 'grey');
   const shades = async () => {
     const picture = decodePng((await box().screenshot()).png);
-    return [...on_path, ...off_path].map(({ x, y }) => picture.at(x, y) >> 20);
+    return [...on_path, ...off_path].map(({ x, y }) => shadeOf(picture.at(x, y)));
   };
-  expect(await shades()).toEqual(Array(7).fill(15));
+  expect(await shades()).toEqual(Array(7).fill('white'));
   await box().path([at(-100, -100), at(-100, 100), at(100, 100)]);
   await box().move({ x: 1200, y: 700 });
-  await expect.poll(shades).toEqual([0, 0, 0, 0, 0, 15, 15]);
+  await expect.poll(shades).toEqual([...Array(5).fill('dark'), 'white', 'white']);
 });
