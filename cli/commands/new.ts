@@ -16,6 +16,7 @@ type Launch = Input<'launch'>;
 export interface ImageFlags {
   app?: string[];
   package?: string[];
+  wayland?: boolean;
   audio?: boolean;
   base?: boolean;
   minimal?: boolean;
@@ -28,7 +29,6 @@ interface Flags extends ImageFlags {
   url?: string;
   network?: boolean;
   memory?: string;
-  wayland?: boolean;
   cpus?: string;
   runtime?: string;
   ttl?: number;
@@ -41,6 +41,7 @@ export function withImageOptions(command: HolmCommand): HolmCommand {
   return command
     .option('--app <names>', 'install apps from "holm apps"; repeat it, or give a,b', list)
     .option('--package <names>', 'install Debian packages; repeat it, or give a,b', list)
+    .option('--wayland', 'run sway in place of X11')
     .option('--audio', 'add a sound server')
     .option('--base', 'the default desktop: wide fonts, video, a dock and accessibility')
     .addOption(new Option('--minimal', 'a bare desktop, with nothing of --base').conflicts('base'))
@@ -57,7 +58,6 @@ export function addNew(program: HolmCommand): void {
     .option('--size <WxH>', 'screen size (default: 1280x800)', size)
     .option('--screens <n>', 'number of screens, 8 at most', whole)
     .option('--url <url>', 'show this page in the browser')
-    .option('--wayland', 'run sway in place of X11')
     .option('--no-network', 'give the box no network')
     .option('--memory <size>', 'memory limit, such as 2g')
     .option('--cpus <n>', 'CPU limit, such as 1.5')

@@ -41,7 +41,14 @@ const WAYBAR = {
   'modules-left': ['custom/browser', 'custom/terminal', 'group/apps', 'wlr/taskbar'],
   'custom/browser': { format: ' ', tooltip: false, 'on-click': DESKTOP_PATHS.browser },
   'custom/terminal': { format: ' ', tooltip: false, 'on-click': TERMINAL_COMMAND },
-  'wlr/taskbar': { format: '{icon} {title:.28}', 'icon-size': 20, tooltip: false, 'on-click': 'activate' },
+  'wlr/taskbar': {
+    format: '{icon} {title:.28}',
+    'icon-size': 20,
+    tooltip: false,
+    'on-click': 'activate',
+    // sway counts a window that is wholly covered as on no screen.
+    'all-outputs': true,
+  },
 };
 
 const WAYBAR_STYLE = `* { all: unset; font: 9pt sans; color: #e8edf4; }

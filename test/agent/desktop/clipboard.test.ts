@@ -72,3 +72,14 @@ test('an owner that does not answer is a timeout, not empty text', async () => {
   }
   expect(await box().clipboard()).toBe('kept');
 });
+
+test('an X11 terminal pastes what was set, and its selection can be read', async () => {
+  const terminal = box().exec(['xterm', '-e', 'sh', '-c', 'echo chosen; head -n 1 > /tmp/pasted']);
+  const { at } = await box().windows.waitFor('xterm');
+  await box().doubleClick({ x: at.x + 12, y: at.y + 8 });
+  await expect.poll(() => box().clipboard({ selection: 'primary' })).toBe('chosen');
+  await box().setClipboard('Grüße 世界\n', { selection: 'primary' });
+  await box().press('shift+Insert');
+  await terminal;
+  expect(await box().files.readText('/tmp/pasted')).toBe('Grüße 世界\n');
+});

@@ -157,3 +157,14 @@ test('a held button lets go when told, when its time is up, or when its batch en
   expect(result).toMatchObject({ released: ['left'], holding: [{ button: 'middle' }] });
   await expect.poll(page.reports).toMatchObject([{ button: 0 }, { button: 0 }, { button: 1 }]);
 });
+
+test('a new agent lets go of the button of one that was killed, and of no other', async () => {
+  const page = await showPage(box(), logging('mouseup'));
+  const at = page.at(200, 200);
+  await box().mouseDown(at, { hold_ms: 60_000 });
+  await expect(box().exec(['sh', '-c', 'pkill -KILL -f "agent[.]cjs"; sleep 30'])).rejects.toThrow();
+  expect(await box().cursor()).toEqual(at);
+  await box().click(page.at(50, 50), { button: 'right' });
+  await expect.poll(async () => (await page.reports()).at(-1)).toMatchObject({ button: 2, buttons: 0 });
+  expect((await page.reports()).filter(({ button }) => button > 0)).toHaveLength(1);
+});

@@ -16,7 +16,7 @@ const windows = () => box().windows;
 
 // A window of one colour. Its manner is `plain`, `fixed` in size, with a `least` size, or one that `asks` before it closes.
 const APP = `
-import gi, sys
+import gi, signal, sys, time
 gi.require_version('Gtk', '3.0')
 from gi.repository import GLib, Gtk
 title, colour, manner = sys.argv[1:]
@@ -30,6 +30,7 @@ def ask(*_):
     Gtk.MessageDialog(transient_for=window, modal=True, title='Unsaved', text='Save?', buttons=Gtk.ButtonsType.OK).show()
     return True
 window.connect('delete-event', ask if manner == 'asks' else Gtk.main_quit)
+GLib.unix_signal_add(0, signal.SIGUSR1, time.sleep, 600)
 window.show_all()
 Gtk.main()
 `;
@@ -148,6 +149,12 @@ test('a hung application costs one timeout that names it, and other windows go o
   await refused(windows().close(hung), 'timeout', '"Frozen"', 'kill -9');
   const browser = await windows().waitFor('chromium');
   expect(await windows().focus(browser)).toMatchObject({ active: true });
+});
+
+test('an application that sleeps in its event loop is not answering', async () => {
+  await open('Asleep');
+  await box().exec(['pkill', '-USR1', '-f', 'swatch.py']);
+  await refused(windows().waitFor({ title: 'asleep', within_ms: 1000 }), 'timeout', 'not answering');
 });
 
 test('a window says what size it took, when that is not the one asked for', async () => {
