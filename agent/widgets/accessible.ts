@@ -3,7 +3,7 @@ import type { Rect } from '../../shared/ops/screen.ts';
 import type { TopLevel } from '../desktop/display.ts';
 import type { Application } from './application.ts';
 import type { Reference, Request } from './connection.ts';
-import { hasState, MENU_ITEMS, POPUPS, RELATIONS, type State } from './vocabulary.ts';
+import { hasState, MENU_ITEMS, RELATIONS, type State } from './vocabulary.ts';
 
 export const COORDINATES = { screen: 0, window: 1 };
 /** GTK 3 gives the least 32-bit number as the place of what it does not draw. */
@@ -70,11 +70,16 @@ export class Accessible {
     return !this.is('sensitive') && !this.is('enabled');
   }
 
+  /** What opens the menu or the list that it is in. */
+  get popup(): Accessible | undefined {
+    const { role, parent } = this;
+    if (!parent) return undefined;
+    const floats = role === 'popup menu' || (MENU_ITEMS.includes(role) && parent.role !== 'menu bar');
+    return floats || (parent.role === 'combo box' && role === 'list') ? parent : parent.popup;
+  }
+
   get inClosedMenu(): boolean {
-    return (
-      !this.is('showing') &&
-      (this.role === 'popup menu' || this.ancestors.some(({ role }) => POPUPS.includes(role)))
-    );
+    return !this.is('showing') && this.popup !== undefined;
   }
 
   /** No scrolling and no menu would bring it into view. */
@@ -96,7 +101,7 @@ export class Accessible {
     if (!states?.some(Boolean) || hasState(states, 'defunct')) return false;
     this.#asked.clear();
     this.#states = states;
-    this.name = name.trim();
+    this.name = name.trim() || this.name;
     return true;
   }
 

@@ -5,6 +5,7 @@ import { spellList } from '../../shared/spell-list.ts';
 import type { Accessible } from './accessible.ts';
 import { comesTrue } from './choose.ts';
 import { isEditable, isSecret, lengthOf, subjectOf, textOf } from './describe.ts';
+import { focus, strike } from './focus.ts';
 import { type Match, plain } from './match.ts';
 import type { Scene } from './survey.ts';
 import { FIELDS, RANGES } from './vocabulary.ts';
@@ -18,15 +19,15 @@ export async function fill(scene: Scene, match: Match, value: string): Promise<v
   if (RANGES.includes(widget.role) && (await widget.offers('Value'))) return setNumber(scene, match, value);
   // A combo box that takes text has a field inside.
   const field = (widget.role === 'combo box' ? widget.all().reverse() : [widget]).find(isEditable);
-  if (field && !field.inClosedMenu && (await field.offers('EditableText')))
-    return setText(scene, match, field, value);
+  if (field && !field.inClosedMenu) return setText(scene, match, field, value);
   if (widget.role === 'combo box') return setChoice(scene, match, value);
   const why = FIELDS.includes(widget.role) ? 'is read-only' : 'holds no value. Name a field, or press this';
   throw new HolmError('failed', `${subjectOf(match)} ${why}.`);
 }
 
-async function setText({ deadline }: Scene, match: Match, field: Accessible, value: string): Promise<void> {
-  await field.command('EditableText.SetTextContents', 's', value);
+async function setText(scene: Scene, match: Match, field: Accessible, value: string): Promise<void> {
+  if (await field.offers('EditableText')) await field.command('EditableText.SetTextContents', 's', value);
+  else await typeOver(scene, { ...match, widget: field }, value);
   let held: string | undefined;
   const holds = async (): Promise<boolean> => {
     // Of a password only the length can be read, which Qt counts in UTF-16 units.
@@ -34,12 +35,25 @@ async function setText({ deadline }: Scene, match: Match, field: Accessible, val
     held = await textOf(field, value.length + 100);
     return held?.replace(/\r\n/g, '\n') === value.replace(/\r\n/g, '\n');
   };
-  if (await comesTrue(deadline, holds)) return;
+  if (await comesTrue(scene.deadline, holds)) return;
   const instead = held === undefined ? 'did not keep it' : `holds ${quote(held, 200)} instead`;
   throw new HolmError(
     'failed',
     `${subjectOf(match)} was given the value, and ${instead}. It may limit or reformat its text.`,
   );
+}
+
+/** Chromium's fields take text only from the keyboard. */
+async function typeOver(scene: Scene, match: Match, value: string): Promise<void> {
+  if (/\p{Cc}/u.test(value))
+    throw new HolmError(
+      'unsupported',
+      `${subjectOf(match)} takes text only as keys, where a line break or a tab could submit or leave it. Focus it, and type.`,
+    );
+  await focus(scene, match);
+  await strike(scene, match.widget, 'ctrl+a');
+  if (value === '') await strike(scene, match.widget, 'BackSpace');
+  else await scene.desktop.keyboard.type({ text: value, delay_ms: 0 }, scene.deadline);
 }
 
 async function setNumber({ deadline }: Scene, match: Match, value: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { WidgetQuery } from '../../shared/ops/widgets.ts';
 import type { Accessible } from './accessible.ts';
 import { describe } from './describe.ts';
 import { isLabel, labelledBy } from './labels.ts';
-import { matchesOf, type Ranked, repeatsAncestor } from './match.ts';
+import { isEcho, matchesOf, type Ranked } from './match.ts';
 import { type Scene, Survey } from './survey.ts';
 
 const MAX_TREE_WIDGETS = 500;
@@ -67,7 +67,7 @@ export async function tree(scene: Scene, input: Parsed<'widget_tree'>): Promise<
 function outline(widget: Accessible, depth: number): { widget: Accessible; depth: number }[] {
   if (widget.hidden || widget.inClosedMenu) return [];
   const idle = widget.name === '' && SCAFFOLDING.includes(widget.role);
-  if (widget.parent && (idle || repeatsAncestor(widget)))
+  if (widget.parent && (idle || isEcho(widget)))
     return widget.role === 'scroll bar' ? [] : widget.children.flatMap((child) => outline(child, depth));
   return [{ widget, depth }, ...widget.children.flatMap((child) => outline(child, depth + 1))];
 }

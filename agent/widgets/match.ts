@@ -39,7 +39,7 @@ export async function matchesOf(survey: Survey, { query, role, exact }: WidgetQu
   const named = widgets.filter(exact ? isWhole : ({ name }) => plain(name).includes(words));
   const labels = await labelledBy(named.filter(isLabel));
   const matches: Match[] = [...new Set([...labels.keys(), ...named])]
-    .filter((widget) => (roles ? roles.includes(widget.role) : !repeatsAncestor(widget)))
+    .filter((widget) => (roles ? roles.includes(widget.role) : !isEcho(widget)))
     .map((widget) => ({ widget, label: labels.get(widget) }));
 
   const rankOf = ({ widget, label }: Match): number => {
@@ -57,8 +57,13 @@ export async function matchesOf(survey: Survey, { query, role, exact }: WidgetQu
   return matches.map((match) => ({ ...match, rank: rankOf(match) })).sort((a, b) => a.rank - b.rank);
 }
 
-/** The text on a button is a widget too, and so are a menu's list and the field inside a spin button. */
-export function repeatsAncestor({ name, role, ancestors }: Accessible): boolean {
+/** Whether it only repeats a control. The text on a button is a widget too, and so are a menu's list and the field inside a spin button. */
+export function isEcho({ name, role, ancestors, children }: Accessible): boolean {
+  // GTK 4's menu button is only a shell around the button that acts.
+  if (
+    children.some((child) => child.name === name && child.role === 'toggle button' && BUTTONS.includes(role))
+  )
+    return true;
   const control = ancestors.find((each) => each.name !== '' || CONTROLS.includes(each.role));
   if (control?.name !== name || !control.parent) return false;
   return LABELS.includes(role) || role === 'popup menu' || (role === 'text' && FIELDS.includes(control.role));

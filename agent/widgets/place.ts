@@ -1,7 +1,11 @@
 import type { Point, Rect, Size } from '../../shared/ops/screen.ts';
-import { overlap, whole } from '../desktop/geometry.ts';
+import { readBoot } from '../boot.ts';
+import { overlap, union, whole } from '../desktop/geometry.ts';
 import type { Accessible } from './accessible.ts';
-import { POPUPS } from './vocabulary.ts';
+
+const CORNER = { x: 0, y: 0 };
+/** More than a window manager's borders, and less than a shadow on both sides. */
+const SHADOWS_PX = 16;
 
 /** What may show only a part of its children. Qt's scroll areas are fillers and panels. */
 const CLIPPING = ['scroll pane', 'viewport', 'table', 'tree', 'tree table', 'list'];
@@ -16,15 +20,16 @@ export async function placeOf(widget: Accessible, screen: Size): Promise<Rect | 
   const { top_level } = window;
   if (!widget.is('showing') || top_level?.state === 'minimised') return undefined;
   if (widget === window && top_level) return overlap(top_level.area, whole(screen));
-  const popup = ancestors.findIndex(({ role }) => POPUPS.includes(role));
-  const floats = popup >= 0 || !top_level;
-  // A popup is a window of its own, with coordinates of its own, except in GTK 4.
+  const { popup } = widget;
+  const floats = popup !== undefined || !top_level;
+  // A popup is a window of its own, except in GTK 4. Wayland tells neither its toolkit nor us where it is.
   const within = floats && !app.uses('gtk4') ? 'screen' : 'window';
-  const clipping = (popup >= 0 ? ancestors.slice(0, popup) : ancestors.slice(0, -1)).filter(({ role }) =>
-    (app.uses('qt') ? CLIPPING_IN_QT : CLIPPING).includes(role),
-  );
+  if (within === 'screen' && readBoot().server === 'wayland') return undefined;
+  const clipping = ancestors
+    .slice(0, ancestors.indexOf(popup ?? window))
+    .filter(({ role }) => (app.uses('qt') ? CLIPPING_IN_QT : CLIPPING).includes(role));
   const [origin, own, ...clips] = await Promise.all([
-    originOf(window, within),
+    within === 'screen' ? CORNER : originOf(window),
     ...[widget, ...clipping].map((each) => each.extents(within)),
   ]);
   const drawn = clips.reduce((part, clip) => (part && clip ? overlap(part, clip) : part), own);
@@ -35,19 +40,21 @@ export async function placeOf(widget: Accessible, screen: Size): Promise<Rect | 
 }
 
 /** The point of the screen from which a window's toolkit counts. */
-async function originOf(window: Accessible, within: 'window' | 'screen'): Promise<Point> {
+async function originOf(window: Accessible): Promise<Point> {
   const area = window.top_level?.area;
-  if (!area) return { x: 0, y: 0 };
-  if (window.app.uses('gtk4')) {
-    // It counts from inside the border that it draws itself.
-    const { width, height } = (await window.extents()) ?? area;
-    return { x: area.at.x + ((area.width - width) >> 1), y: area.at.y + ((area.height - height) >> 1) };
-  }
-  if (within === 'window') return area.at;
-  const sample = window.children.find((child) => child.is('showing'));
-  const [believed, inner] = await Promise.all([sample?.extents('screen'), sample?.extents('window')]);
-  if (!believed || !inner) return { x: 0, y: 0 };
-  return { x: area.at.x + inner.at.x - believed.at.x, y: area.at.y + inner.at.y - believed.at.y };
+  if (!area) return CORNER;
+  const [frame = area, ...parts] = await Promise.all(
+    [window, ...window.children].map((each) => each.extents()),
+  );
+  const contents = parts.filter((part) => part !== undefined).reduce<Rect | undefined>(union, undefined);
+  // With a title bar of its own, GTK counts from somewhere in its border or shadow. In GTK 4 that bar is a second child.
+  const self_drawn = window.app.uses('gtk4')
+    ? window.children.filter(({ role }) => role !== 'menu').length > 1
+    : frame.width - area.width >= SHADOWS_PX;
+  if (!contents || !self_drawn) return area.at;
+  const border_px = Math.max(0, area.width - contents.width) >> 1;
+  if (border_px >= SHADOWS_PX) return area.at;
+  return { x: area.at.x + border_px - contents.at.x, y: area.at.y + border_px - contents.at.y };
 }
 
 export function centreOf({ at, width, height }: Rect): Point {

@@ -13,6 +13,8 @@ import type { Registry } from './registry.ts';
 import { MAX_CHILDREN, MAX_WIDGETS, Walk } from './walk.ts';
 
 const MAX_NOTES = 10;
+/** What a title bar or a shadow may add to a window's width and height together. */
+const DECORATIONS_PX = 120;
 
 /** What a call on widgets works with. */
 export interface Scene {
@@ -142,7 +144,7 @@ function windowsOf(app: string, windows: TopLevel[]): TopLevel[] {
   throw new HolmError('not_found', `No window has the class or the id ${quote(app)}. ${openNow(windows)}`);
 }
 
-/** AT-SPI has no window ids, so an application's windows are told apart by title, focus, place and size. */
+/** AT-SPI has no window ids, so an application's windows are told apart by title, size, focus and place. */
 async function pair(windows: Accessible[], top_levels: TopLevel[]): Promise<void> {
   const candidates = windows.filter(({ role }) => !['popup menu', 'menu', 'tool tip'].includes(role));
   const alone = candidates.length === 1 && top_levels.length === 1;
@@ -153,12 +155,13 @@ async function pair(windows: Accessible[], top_levels: TopLevel[]): Promise<void
       const { at, width, height } = areas[index] ?? area;
       const size_px = Math.abs(width - area.width) + Math.abs(height - area.height);
       const place_px = at.x || at.y ? Math.abs(at.x - area.at.x) + Math.abs(at.y - area.at.y) : 0;
-      const doubt = (window.name === title ? 0 : 1e6) + (window.is('active') === active ? 0 : 1e4);
-      return { window, top_level, misfit: doubt + size_px + place_px };
+      const flaws = [window.name !== title, size_px > DECORATIONS_PX, window.is('active') !== active];
+      const doubt = flaws.reduce((sum, flaw) => 2 * sum + Number(flaw), 0);
+      return { window, top_level, doubt, off_px: size_px + place_px };
     }),
   );
   const taken = new Set<TopLevel>();
-  for (const { window, top_level } of pairs.sort((a, b) => a.misfit - b.misfit)) {
+  for (const { window, top_level } of pairs.sort((a, b) => a.doubt - b.doubt || a.off_px - b.off_px)) {
     if (window.top_level || taken.has(top_level)) continue;
     window.top_level = top_level;
     taken.add(top_level);

@@ -52,7 +52,6 @@ export const FIELDS = [...TEXT_FIELDS, 'combo box', 'slider', 'dial'];
 export const TOGGLES = ['check box', 'switch'];
 export const BUTTONS = ['push button', 'push button menu', 'toggle button', 'radio button', ...TOGGLES];
 export const MENU_ITEMS = ['menu', 'menu item', 'check menu item', 'radio menu item'];
-export const POPUPS = ['menu', 'popup menu', 'combo box'];
 
 export function roleOf(number: number): string {
   const role = ROLES[number] ?? 'unknown';

@@ -2,7 +2,7 @@ import type { Deadline } from '../../shared/deadline.ts';
 import { Accessible, COORDINATES, type Facts } from './accessible.ts';
 import type { Application } from './application.ts';
 import { NOTHING, type Reference } from './connection.ts';
-import { roleOf } from './vocabulary.ts';
+import { MENU_ITEMS, roleOf } from './vocabulary.ts';
 
 export const MAX_WIDGETS = 10_000;
 /** Of more children than this, as a long list or a sheet has, only those around the middle of the view are walked. */
@@ -44,7 +44,8 @@ export class Walk {
     const { app } = this;
     await app.toolkit();
     const [items = [], windows = []] = await Promise.all([
-      app.ask<Item[]>(CACHE, ['org.a11y.atspi.Cache.GetItems']),
+      // GTK 4's list would hide children: it counts only those that have been asked for.
+      app.uses('gtk4') ? [] : app.ask<Item[]>(CACHE, ['org.a11y.atspi.Cache.GetItems']),
       app.ask<Reference[]>(app.root[1], ['org.a11y.atspi.Accessible.GetChildren']),
     ]);
     // An older form of the reply has a list of children in the place of the two numbers.
@@ -72,6 +73,7 @@ export class Walk {
       const entry = this.#fromList(path) ?? (await this.#fromApplication(path));
       if (!entry) return undefined;
       const widget = new Accessible(this.app, path, parent, entry);
+      if (this.app.uses('gtk4') && MENU_ITEMS.includes(widget.role)) widget.name ||= await captionOf(widget);
       if (entry.child_count !== 0 && level < MAX_LEVELS)
         widget.children = await this.#visit(await this.#childrenOf(widget, entry), widget, level + 1);
       return widget;
@@ -98,7 +100,7 @@ export class Walk {
   }
 
   async #childrenOf(widget: Accessible, { child_count }: Entry): Promise<Reference[]> {
-    // The bulk reply lacks what nobody has asked for yet, and does not count a list's rows.
+    // The bulk reply lacks a list's rows, and does not count them.
     const listed = this.#listed_children.get(widget.path);
     if (listed?.length === child_count) return listed.sort((a, b) => a[3] - b[3]).map(([self]) => self);
     const count =
@@ -127,4 +129,10 @@ async function middleIndex(widget: Accessible): Promise<number> {
   );
   if (!child || child[1] === NOTHING || child[1] === widget.path) return 0;
   return (await widget.app.ask<number>(child[1], ['org.a11y.atspi.Accessible.GetIndexInParent'])) ?? 0;
+}
+
+/** GTK 4 leaves a menu's items nameless, and ties each to a label that is in no tree. */
+async function captionOf(item: Accessible): Promise<string> {
+  const [label] = await item.related('labelled_by');
+  return (label && (await item.app.ask<string>(label, ['org.a11y.atspi.Text.GetText', 'ii', 0, -1]))) ?? '';
 }

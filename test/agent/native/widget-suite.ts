@@ -78,6 +78,7 @@ export function widgetSuite(box) {
       await box().windows.focus(await box().windows.waitFor('chromium'));
       for (const _ of [1, 2]) await widgets().press('Row 11');
       expect(await events()).toEqual(['Row 11', 'Row 11']);
+      if (app !== 'qt') expect((await first('Heading')).at).toBeDefined();
     });
 
     test('focuses a field, so that keys go there', async () => {

@@ -41,6 +41,10 @@ def submit():
 
 
 window = Gtk.Window(title='Order')
+# A title bar of the application's own brings a border or a shadow, which rectangles must allow for.
+bar = Gtk.HeaderBar(title='Order') if old else Gtk.HeaderBar()
+bar.pack_start(button('Heading'))
+window.set_titlebar(bar)
 grid = Gtk.Grid(row_spacing=6, column_spacing=12, margin_top=12, margin_start=12, margin_end=12)
 holding(window, grid)
 fields = {
