@@ -1,3 +1,4 @@
+import { pending } from '../shared/bell.ts';
 import type { RawCall } from '../shared/call.ts';
 import { Deadline } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
@@ -15,6 +16,8 @@ import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import { recordingHandlers } from './recording/handlers.ts';
 import type { Screen } from './screens/screen.ts';
+import { barTo } from './takeover/bar.ts';
+import { takeoverHandlers } from './takeover/handlers.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
 import { widgetHandlers } from './widgets/handlers.ts';
 import { windowHandlers } from './windows/handlers.ts';
@@ -32,7 +35,7 @@ interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> 
 /** The one path from a call to its handler. Every guard is here. */
 export class Dispatcher {
   readonly #handlers: Handlers<AgentOpName>;
-  readonly #running = new Set<AbortController>();
+  readonly #running = new Map<AbortController, { call: Checked; over: Promise<unknown> }>();
   #closed: HolmError | undefined;
 
   constructor(private readonly box: Box) {
@@ -46,6 +49,7 @@ export class Dispatcher {
       ...loginHandlers,
       ...fileHandlers,
       ...recordingHandlers((number) => this.#screen(number).recorder),
+      ...takeoverHandlers(box, () => this.#interruptBarred()),
       ...upkeepHandlers(box),
       batch: (request, { screen: number, deadline }) => {
         const screen = this.#screen(number);
@@ -67,9 +71,9 @@ export class Dispatcher {
         `This box's agent has no operation ${shown}. A newer box may have it.`,
       );
     }
-    using _use = name === 'hello' ? undefined : this.box.lifetime.use();
     const op: Op = agentOps[name];
     const input = parse(op.input, call.input ?? {}, name);
+    using _use = op.unattended?.(input) ? undefined : this.box.lifetime.use();
     const running = new AbortController();
     call.signal?.addEventListener('abort', () => running.abort(call.signal?.reason));
     const checked: Checked = {
@@ -80,13 +84,15 @@ export class Dispatcher {
       screen: this.#screen(call.screen ?? 0),
       in_batch: false,
     };
-    this.#running.add(running);
+    const over = pending<void>();
+    this.#running.set(running, { call: checked, over: over.promise });
     try {
       if (!acts(op) || key === undefined) return await this.#perform(checked);
       const request = { key, op: name, screen: checked.screen.number, input, signal: running.signal };
       return await this.box.journal.once(request, (begin) => this.#perform(checked, begin));
     } finally {
       this.#running.delete(running);
+      over.resolve();
     }
   }
 
@@ -97,10 +103,32 @@ export class Dispatcher {
   }
 
   #interrupt(cause: HolmError): void {
-    for (const call of this.#running) call.abort(cause);
+    for (const call of this.#running.keys()) call.abort(cause);
   }
 
-  async #perform({ name, input, screen, in_batch, signal, body, output }: Checked, begin?: () => void) {
+  /** Fails the calls in flight that a takeover has just barred, and resolves when they have ended. */
+  #interruptBarred(): Promise<unknown> {
+    const ending = [...this.#running].map(([running, { call, over }]) => {
+      // A DevTools connection stays, and has its commands refused one by one.
+      const bar = call.name === 'devtools_connect' ? undefined : this.#barTo(call);
+      if (bar)
+        running.abort(
+          new HolmError(
+            bar.code,
+            `The call was cut short, and may have taken effect in part. ${bar.message}`,
+          ),
+        );
+      return bar && over;
+    });
+    return Promise.all(ending);
+  }
+
+  #barTo({ name, input, screen }: Checked): HolmError | undefined {
+    return barTo(agentOps[name], input, screen, this.box.screens);
+  }
+
+  async #perform(call: Checked, begin?: () => void) {
+    const { name, input, screen, in_batch, signal, body, output } = call;
     const op: Op = agentOps[name];
     const handle = this.#handlers[name] as AnyHandler;
     if (op.feature && !this.box.boot.features.includes(op.feature)) {
@@ -110,13 +138,25 @@ export class Dispatcher {
         `This needs the feature "${op.feature}", which this box lacks. ${repair}`,
       );
     }
+    // A batch may only look, so it is its steps that are refused.
+    const bar = name === 'batch' && !screen.custody.isPrivate ? undefined : this.#barTo(call);
+    if (bar) throw bar;
     // The queue has a limit of its own, so a call's time starts with its turn.
     using _turn = op.effect === 'input' && !in_batch ? await screen.lock.acquire(signal) : undefined;
     if (op.effect === 'page' && !in_batch) await screen.lock.pass(signal);
     using deadline = new Deadline(op.within_ms?.(input) ?? DEFAULT_WITHIN_MS, `The ${name} call`, signal);
     const session = op.target === 'screen' ? await screen.session(deadline) : undefined;
     const { desktop, browser } = session ?? {};
-    const context = { deadline, screen: screen.number, in_batch, body, output, desktop, browser };
+    const context = {
+      deadline,
+      screen: screen.number,
+      custody: screen.custody,
+      in_batch,
+      body,
+      output,
+      desktop,
+      browser,
+    };
     deadline.check();
     begin?.();
     try {

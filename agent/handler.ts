@@ -3,12 +3,15 @@ import type { Deadline } from '../shared/deadline.ts';
 import type { AgentOpName, Output, Parsed, TargetOf } from '../shared/ops/table.ts';
 import type { Browser } from './browser/browser.ts';
 import type { Desktop } from './desktop/desktop.ts';
+import type { Custody } from './takeover/custody.ts';
 
 /** What every handler is given. The guards have run by then. */
 export interface CallContext {
   deadline: Deadline;
   /** The number of the screen that the call named. */
   screen: number;
+  /** Who has that screen. */
+  custody: Custody;
   /** The call is a step of a batch. */
   in_batch: boolean;
   body?: AsyncIterable<Uint8Array>;

@@ -18,6 +18,7 @@ import { addRecord } from './commands/record.ts';
 import { addScreen } from './commands/screen.ts';
 import { addSetup } from './commands/setup.ts';
 import { addShell } from './commands/shell.ts';
+import { addTakeover } from './commands/takeover.ts';
 import { addWidget } from './commands/widget.ts';
 import { addWindow } from './commands/window.ts';
 import { EXIT_CODES } from './exit.ts';
@@ -28,6 +29,7 @@ const SECTIONS = {
   'The screen:': [addScreen, addMouse, addKeyboard, addRecord],
   'The browser:': [addOpen, addBrowser, addCdp, addProfile],
   'Native applications:': [addApp, addWindow, addWidget],
+  'People:': [addTakeover],
   'Files and commands:': [addFile, addExec, addShell, addBatch],
   'Set-up:': [addImage, addSetup],
 };

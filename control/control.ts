@@ -4,7 +4,7 @@ import { Deadline, untilAborted } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
 import { LIMITS } from '../shared/limits.ts';
 import { controlOps } from '../shared/ops/boxes.ts';
-import { acts, DEFAULT_WITHIN_MS, type Op } from '../shared/ops/op.ts';
+import { acts, DEFAULT_WITHIN_MS, LONGEST_WITHIN_MS, type Op } from '../shared/ops/op.ts';
 import { isIn, type OpName, type Output, type PublicOpName, publicOps } from '../shared/ops/table.ts';
 import { parse } from '../shared/parse.ts';
 import { loadSigningKey } from './auth/signing-key.ts';
@@ -21,7 +21,6 @@ import type { Store } from './stores/store.ts';
 
 // The agent's own deadline gives the better message, so ours for a relayed call comes well after it.
 const RELAY_SLACK_MS = LIMITS.screen_queue_ms + 90_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The control plane. Every call from every surface goes through `invoke`. */
 export class Control implements Transport {
@@ -75,7 +74,7 @@ export class Control implements Transport {
     const within_ms = declared.within_ms?.(input) ?? DEFAULT_WITHIN_MS;
     const slack_ms = isIn(controlOps, op) ? 0 : RELAY_SLACK_MS;
     using deadline = new Deadline(
-      Math.min(within_ms + slack_ms, LONGEST_TIMER_MS),
+      Math.min(within_ms + slack_ms, LONGEST_WITHIN_MS),
       `The call ${op}`,
       call.signal,
     );

@@ -1,6 +1,7 @@
 import { catalog } from '../images/apps.ts';
 import type { Sink } from '../shared/call.ts';
 import type { Deadline } from '../shared/deadline.ts';
+import type { Box } from '../shared/ops/boxes.ts';
 import type { ControlOpName, Output, Parsed } from '../shared/ops/table.ts';
 import type { Fleet } from './boxes/fleet.ts';
 import { buildImage, listImages, removeImage } from './boxes/images.ts';
@@ -13,6 +14,7 @@ import type { Forwarders } from './forwarder/forwarders.ts';
 import { listProfiles, removeProfile } from './logins/profiles.ts';
 import { loadState, removeState, saveState } from './logins/states.ts';
 import { describeRuntimes } from './runtimes/describe.ts';
+import { giveLink, giveTicket, handOver, withLink } from './viewer/links.ts';
 
 export interface Context {
   fleet: Fleet;
@@ -28,16 +30,28 @@ export interface Context {
 
 type Handlers = { [Name in ControlOpName]: (input: Parsed<Name>, context: Context) => Promise<Output<Name>> };
 
+/** For a handler that describes a box: adds its viewer's link. */
+function linked<Input, Result extends Box>(
+  handler: (input: Input, context: Context) => Promise<Result>,
+): (input: Input, context: Context) => Promise<Result> {
+  return async (input, context) => withLink(await handler(input, context), context);
+}
+
 export const handlers: Handlers = {
-  launch: (input, { fleet, deadline, output }) => launch(fleet, input, deadline, output),
-  list_boxes: async (_, { fleet }) => ({ boxes: await listBoxes(fleet) }),
-  get_box: (_, { fleet, id }) => getBox(fleet, id),
-  pause: (_, { fleet, id }) => pause(fleet, id),
+  launch: linked((input, { fleet, deadline, output }) => launch(fleet, input, deadline, output)),
+  list_boxes: async (_, context) => ({
+    boxes: await Promise.all((await listBoxes(context.fleet)).map((box) => withLink(box, context))),
+  }),
+  get_box: linked((_, { fleet, id }) => getBox(fleet, id)),
+  pause: linked((_, { fleet, id }) => pause(fleet, id)),
   stop: (_, { fleet, id }) => stop(fleet, id),
-  resume: (_, { fleet, id, deadline }) => resume(fleet, id, deadline),
-  extend: ({ by_secs }, { fleet, id, deadline }) => extend(fleet, id, by_secs, deadline),
+  resume: linked((_, { fleet, id, deadline }) => resume(fleet, id, deadline)),
+  extend: linked(({ by_secs }, { fleet, id, deadline }) => extend(fleet, id, by_secs, deadline)),
   remove: (_, { fleet, id }) => remove(fleet, id).then(() => ({})),
   cdp_address: giveAddress,
+  viewer_link: giveLink,
+  viewer_ticket: giveTicket,
+  takeover: handOver,
   async sweep(_, { fleet }) {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
     return { removed: boxes.length, boxes };

@@ -3,6 +3,7 @@ import { copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { BOX_ARCHITECTURES, ptyAddonPath } from '../shared/boot.ts';
+import { buildViewer } from './build-viewer.ts';
 
 const common = {
   bundle: true,
@@ -20,6 +21,8 @@ const page_script = await build({
   write: false,
   globalName: 'script',
 });
+
+await buildViewer('page', 'main.ts');
 
 const results = await Promise.all([
   // The agent is one file with its dependencies inside, since a box has no node_modules.

@@ -107,3 +107,6 @@ export function abortReason(signal: AbortSignal): HolmError {
     ? signal.reason
     : new HolmError('failed', 'The call was cancelled.');
 }
+
+/** Ends whatever a call has left waiting. No caller sees it. */
+export const CALL_OVER = new HolmError('failed', 'The call has ended.');

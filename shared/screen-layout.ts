@@ -38,3 +38,8 @@ export function waylandPathsOf(screen: number): { folder: string; display: strin
   const folder = `${BOX_PATHS.run}/wayland-${screen}`;
   return { folder, display: `${folder}/wayland-1`, ipc: `${folder}/sway.sock` };
 }
+
+/** Says who has a screen. `screen` is a number, or the shell's expression for one. */
+export function takeoverFileOf(screen: number | string): string {
+  return `${BOX_PATHS.run}/takeover-${screen}.json`;
+}

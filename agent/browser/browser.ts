@@ -1,8 +1,9 @@
 import { Bell } from '../../shared/bell.ts';
 import { quote } from '../../shared/cut.ts';
-import type { Deadline } from '../../shared/deadline.ts';
+import { type Deadline, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { FIRST_DEBUGGING_PORT } from '../../shared/screen-layout.ts';
+import type { Custody } from '../takeover/custody.ts';
 import { Channel, unlessGone } from './cdp.ts';
 import { Downloads } from './downloads.ts';
 import { Memory } from './memory.ts';
@@ -13,6 +14,15 @@ import { until } from './until.ts';
 // Nothing announces that the port is open.
 const POLL_MS = 15;
 const MAX_GROUPS = 50;
+const FORGET_WITHIN_MS = 1000;
+/** The events that make entries in a tab's logs. */
+const LOGGED = [
+  'Log.entryAdded',
+  'Network.requestWillBeSent',
+  'Network.webSocketCreated',
+  'Runtime.consoleAPICalled',
+  'Runtime.exceptionThrown',
+];
 
 /** The agent's one connection to a screen's Chromium, and all that is known through it. */
 export class Browser {
@@ -27,6 +37,7 @@ export class Browser {
   private constructor(
     readonly channel: Channel,
     readonly screen: number,
+    readonly custody: Custody,
     focusedWindow: FocusedWindow,
   ) {
     const memory = new Memory(screen);
@@ -37,13 +48,19 @@ export class Browser {
   }
 
   /** Waits for a browser that may still be starting. */
-  static async connect(screen: number, focusedWindow: FocusedWindow, deadline: Deadline): Promise<Browser> {
+  static async connect(
+    screen: number,
+    custody: Custody,
+    focusedWindow: FocusedWindow,
+    deadline: Deadline,
+  ): Promise<Browser> {
     const port = FIRST_DEBUGGING_PORT + screen;
+    const isUnheard = (event: string): boolean => custody.isPrivate && LOGGED.includes(event);
     deadline.obstacle = `Chromium does not answer on port ${port}`;
     for (;;) {
-      const channel = await deadline.race(Channel.connect(port).catch(() => undefined));
+      const channel = await deadline.race(Channel.connect(port, isUnheard).catch(() => undefined));
       if (channel) {
-        const browser = new Browser(channel, screen, focusedWindow);
+        const browser = new Browser(channel, screen, custody, focusedWindow);
         const [{ browserContextIds }] = await deadline.race(
           Promise.all([channel.send('Target.getBrowserContexts'), browser.tabs.known]),
         );
@@ -90,6 +107,14 @@ export class Browser {
       this.tabs.all.every((tab) => tab.context_id !== group),
     );
     this.#groups.delete(group);
+  }
+
+  /** Pages keep their last console lines, and repeat them to each DevTools client that comes. */
+  async forgetConsoles(): Promise<void> {
+    const forgetting = this.tabs.all
+      .flatMap((tab) => tab.channels)
+      .flatMap((channel) => [channel.send('Runtime.discardConsoleEntries'), channel.send('Log.clear')]);
+    await within(FORGET_WITHIN_MS, Promise.allSettled(forgetting));
   }
 
   /** Asks it to write its profile and exit. */

@@ -178,7 +178,7 @@ export class Page implements Disposable {
     else if (tab.crashed && tab.crashes > this.#crashes_expected) {
       const repair = 'Its references are gone. Reload it, or close it.';
       deadline.abort(new HolmError('failed', `The page in tab ${tab.id} has crashed. ${repair}`));
-    } else if (dialog?.type === 'alert') {
+    } else if (dialog?.type === 'alert' && !this.browser.custody.excludes) {
       tab.dialog = undefined;
       tab.alerts = [...tab.alerts, shorten(dialog.message, MAX_DIALOG_CHARS)].slice(-MAX_ALERTS);
       tab.channel.tell('Page.handleJavaScriptDialog', { accept: true });

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { WebSocket } from 'ws';
-import { HolmError, messageOf } from '../../shared/errors.ts';
-import { framed, hangUp, messagesOf, sendText, Unframer } from '../../shared/link/framing.ts';
+import { CALL_OVER, HolmError, messageOf } from '../../shared/errors.ts';
+import { framed, hangUp, messagesOf, sendMessage, Unframer } from '../../shared/link/framing.ts';
 import { SOCKET_OPTIONS } from '../../shared/link/protocol.ts';
 import type { devtoolsOps } from '../../shared/ops/devtools.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
@@ -11,6 +11,7 @@ import { FIRST_DEBUGGING_PORT } from '../../shared/screen-layout.ts';
 import type { Handlers, ScreenContext } from '../handler.ts';
 import type { Browser } from './browser.ts';
 import { DEBUGGING_HOST } from './cdp.ts';
+import { Screening } from './screening.ts';
 
 // Other people's DevTools clients. Chromium's port is never published, so all that they send comes
 // through here, and Chromium sees a client on its own loopback with no Origin.
@@ -47,7 +48,7 @@ async function relay(
   { target }: Parsed<'devtools_connect'>,
   context: ScreenContext,
 ): Promise<Output<'devtools_connect'>> {
-  const { body, output, deadline, browser } = context;
+  const { body, output, deadline, browser, custody, screen } = context;
   if (!body || !output) throw new HolmError('bad_request', 'A DevTools connection streams both ways.');
   const socket = new WebSocket(await addressOf(target, context), SOCKET_OPTIONS);
   socket.on('error', () => {});
@@ -61,13 +62,25 @@ async function relay(
     });
     await deadline.race(opened);
     const answers = messagesOf(socket);
+    const screening = new Screening(
+      custody,
+      screen,
+      (command) => sendMessage(socket, command),
+      (answer) => output('stdout', framed(answer)),
+    );
+    const passHeld = async (): Promise<void> => {
+      for (;;) await deadline.race(custody.bell.next()).then(() => screening.catchUp());
+    };
     const passAnswers = async (): Promise<void> => {
       await output('stdout', framed(new Uint8Array()));
-      for await (const answer of answers) await output('stdout', framed(answer));
+      for await (const answer of answers) await screening.answer(answer);
     };
-    await deadline.race(Promise.race([passAnswers(), passCommands(body, socket, context)]));
+    await deadline.race(
+      Promise.race([passAnswers(), passHeld(), passCommands(body, socket, screening, context)]),
+    );
     return {};
   } finally {
+    deadline.abort(CALL_OVER);
     hangUp(socket);
   }
 }
@@ -83,6 +96,7 @@ async function addressOf(target: string | undefined, context: ScreenContext): Pr
 async function passCommands(
   body: AsyncIterable<Uint8Array>,
   socket: WebSocket,
+  screening: Screening,
   { browser, desktop }: ScreenContext,
 ): Promise<void> {
   const commands = new Unframer();
@@ -91,7 +105,7 @@ async function passCommands(
       if (command.includes('.setDownloadBehavior"'))
         redirecting.set(browser, (redirecting.get(browser) ?? new Set<WebSocket>()).add(socket));
       desktop.expectDrawing();
-      await sendText(socket, command);
+      await screening.command(command);
     }
   }
 }

@@ -1,6 +1,7 @@
+import { Bell } from '../../shared/bell.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
-import type { Selection } from '../../shared/ops/screen.ts';
+import { Selection } from '../../shared/ops/screen.ts';
 import { endsWithin } from './cap.ts';
 import type { Display } from './display.ts';
 import { CTRL, type Keysym } from './keys.ts';
@@ -13,26 +14,24 @@ const COPY_WITHIN_MS = 1000;
 
 /** The two selections, in step with input: a copy or a paste that is under way comes first. */
 export class Clipboard {
+  /** Rings when something is copied to the clipboard. */
+  readonly copies = new Bell();
   readonly #display: Display;
   readonly #settling: Settling;
   #copy: { until_ms: number; done: Promise<void> } | undefined;
-  #copied = (): void => {};
 
   constructor(display: Display, settling: Settling) {
     this.#display = display;
     this.#settling = settling;
     display.selections.onChange((selection) => {
-      if (selection === 'clipboard') this.#copied();
+      if (selection === 'clipboard') this.copies.ring();
     });
   }
 
   /** A copy draws nothing, so settling alone would not wait for a slow one. */
   noteChord(keysyms: readonly Keysym[]): void {
     if (!keysyms.includes(CTRL) || !COPY_KEYS.some((key) => keysyms.includes(key))) return;
-    const done = new Promise<void>((resolve) => {
-      this.#copied = resolve;
-    });
-    this.#copy = { until_ms: performance.now() + COPY_WITHIN_MS, done };
+    this.#copy = { until_ms: performance.now() + COPY_WITHIN_MS, done: this.copies.next() };
   }
 
   async read(selection: Selection, deadline: Deadline): Promise<string> {
@@ -50,6 +49,10 @@ export class Clipboard {
     }
     await this.#catchUp(deadline);
     await deadline.race(this.#display.selections.write(selection, text));
+  }
+
+  async empty(): Promise<void> {
+    await Promise.all(Selection.options.map((selection) => this.#display.selections.write(selection, '')));
   }
 
   async #catchUp(deadline: Deadline): Promise<void> {

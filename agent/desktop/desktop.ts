@@ -22,11 +22,10 @@ export class Desktop {
   readonly camera: Camera;
   readonly top_levels: TopLevels;
   readonly roster: Roster;
-  readonly #display: Display;
   readonly #settling: Settling;
 
-  constructor(display: Display) {
-    this.#display = display;
+  /** Beyond this class, `display` is for a person's input, which takes no turns and waits for no settling. */
+  constructor(readonly display: Display) {
     this.#settling = new Settling(display);
     const input = new Input(display, this.#settling);
     this.clipboard = new Clipboard(display, this.#settling);
@@ -42,11 +41,11 @@ export class Desktop {
   }
 
   get size(): Size {
-    return this.#display.size;
+    return this.display.size;
   }
 
   close(): void {
-    this.#display.close();
+    this.display.close();
   }
 
   /**
@@ -85,12 +84,12 @@ export class Desktop {
 
   waitForWindowManager(deadline: Deadline): Promise<void> {
     deadline.obstacle = 'the window manager has not taken the screen';
-    return this.#display.windows.managed(deadline);
+    return this.display.windows.managed(deadline);
   }
 
   /** Waits until a window of this class, in any case, has the focus, has drawn, and reads its input. */
   async waitForWindow(wm_class: string, deadline: Deadline): Promise<void> {
-    const { windows, framebuffer, lost } = this.#display;
+    const { windows, framebuffer, lost } = this.display;
     let wake = (): void => {};
     const stops = [this.top_levels.onChange(() => wake()), framebuffer.onDraw(() => wake())];
     try {
@@ -127,7 +126,7 @@ export class Desktop {
     if (keys.holding.length > 0) {
       leftovers.holding_keys = keys.holding.map(({ name, until_ms }) => ({ key: name, until_ms }));
     }
-    if (leftovers.released || leftovers.released_keys) await this.#unlessLost(this.#display.flush());
+    if (leftovers.released || leftovers.released_keys) await this.#unlessLost(this.display.flush());
     return leftovers;
   }
 
@@ -135,8 +134,8 @@ export class Desktop {
   async releaseAll(): Promise<void> {
     this.mouse.holds.releaseAll();
     this.keyboard.holds.releaseAll();
-    this.#display.pointer.reset();
-    await this.#unlessLost(this.#display.keyboard.reset());
+    this.display.pointer.reset();
+    await this.#unlessLost(this.display.keyboard.reset());
   }
 
   /** Nothing stays pressed on a display that is gone. */
@@ -144,7 +143,7 @@ export class Desktop {
     try {
       await release;
     } catch (error) {
-      if (!this.#display.lost.aborted) throw error;
+      if (!this.display.lost.aborted) throw error;
     }
   }
 }

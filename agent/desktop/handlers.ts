@@ -8,12 +8,15 @@ async function done(action: Promise<void>): Promise<Record<string, never>> {
 }
 
 export const screenHandlers: Handlers<keyof typeof screenOps> = {
-  async screenshot(shot, { desktop, browser: { tabs }, deadline }) {
+  async screenshot(shot, { desktop, browser: { tabs }, custody, deadline }) {
     if (shot.tab !== undefined) {
       await deadline.race(tabs.raise(await tabs.named(shot.tab)));
       desktop.expectDrawing();
     }
-    const region = shot.window === undefined ? shot.region : await uncover(desktop, shot.window, deadline);
+    const region =
+      shot.window === undefined
+        ? shot.region
+        : await uncover(desktop, shot.window, !custody.excludes, deadline);
     await desktop.settle(deadline, shot.settle_within_ms);
     const frame = await desktop.camera.take({ ...shot, region }, deadline);
     return { ...frame, ...(await deadline.race(desktop.roster.news())) };

@@ -6,9 +6,12 @@ import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Recording } from '../../shared/ops/recording.ts';
 import type { Desktop } from '../desktop/desktop.ts';
+import { blank } from '../desktop/picture.ts';
+import { encodePng } from '../desktop/png.ts';
 import { processStatus } from '../screens/process-status.ts';
 import { readState, writeState } from '../state-file.ts';
-import { type Outcome, Take } from './take.ts';
+import type { Custody } from '../takeover/custody.ts';
+import { type Outcome, type Shoot, Take } from './take.ts';
 
 // Nothing announces that ffmpeg has opened its file, or that an earlier agent's has ended.
 const POLL_MS = 15;
@@ -26,6 +29,7 @@ export class Recorder {
   constructor(
     private readonly screen: number,
     private readonly sound: boolean,
+    private readonly custody: Custody,
   ) {
     this.#path = `/tmp/holm/recording-${screen}.mp4`;
     this.#mark = `${BOX_PATHS.run}/recording-${screen}.json`;
@@ -46,7 +50,14 @@ export class Recorder {
       throw new HolmError('denied', `Screen ${this.screen} is being recorded already. Stop that first.`);
     mkdirSync(dirname(this.#path), { recursive: true });
     rmSync(this.#path, { force: true });
-    const take = new Take(camera, first, {
+    let black: Promise<Uint8Array> | undefined;
+    const shoot: Shoot = async (frame_deadline) => {
+      const png = await camera.film(frame_deadline);
+      if (!this.custody.isPrivate) return png;
+      black ??= encodePng(blank(size));
+      return black;
+    };
+    const take = new Take(shoot, first, {
       screen: this.screen,
       path: this.#path,
       size,

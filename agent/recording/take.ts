@@ -1,11 +1,13 @@
 import { Deadline, within } from '../../shared/deadline.ts';
 import { messageOf } from '../../shared/errors.ts';
-import type { Camera } from '../desktop/camera.ts';
 import { Encoder, type Film } from './encoder.ts';
 
 const FRAME_WITHIN_MS = 60_000;
 /** A still screen is sent this often all the same, since ffmpeg writes a frame only when it has the next. */
 const REPEAT_MS = 500;
+
+/** Takes a PNG. While nothing changes, it gives the same object. */
+export type Shoot = (deadline: Deadline) => Promise<Uint8Array>;
 
 export interface Outcome {
   duration_ms: number;
@@ -24,7 +26,7 @@ export class Take {
   #wake = (): void => {};
 
   constructor(
-    private readonly camera: Camera,
+    private readonly shoot: Shoot,
     first: Uint8Array,
     private readonly film: Omit<Film, 'started_at_ms'>,
   ) {
@@ -62,7 +64,7 @@ export class Take {
         is_last = this.#stopping;
         const at_ms = this.elapsed_ms;
         using deadline = new Deadline(FRAME_WITHIN_MS, 'A frame');
-        const now = await this.camera.film(deadline);
+        const now = await this.shoot(deadline);
         if (now === png && at_ms - shown_ms < REPEAT_MS) continue;
         [png, shown_ms] = [now, at_ms];
         await encoder.show(png, at_ms);

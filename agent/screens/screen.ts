@@ -7,6 +7,7 @@ import { Browser } from '../browser/browser.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import { Lock } from '../lock.ts';
 import { Recorder } from '../recording/recorder.ts';
+import { Custody } from '../takeover/custody.ts';
 import { dropSandboxIfRefused, findBrowser, startBrowser } from './browser-program.ts';
 import type { Program } from './program.ts';
 import { Restarts } from './restarts.ts';
@@ -22,6 +23,7 @@ const LAST_EXIT_WITHIN_MS = 8000;
 /** Keeps one screen running, and hands calls its current session. */
 export class Screen {
   readonly lock: Lock;
+  readonly custody: Custody;
   readonly recorder: Recorder;
   readonly #restarts = new Restarts();
   readonly #closing = new AbortController();
@@ -38,7 +40,8 @@ export class Screen {
     private readonly boot: Boot,
   ) {
     this.lock = new Lock(`screen ${number}`, LIMITS.screen_queue_ms);
-    this.recorder = new Recorder(number, boot.features.includes('audio'));
+    this.custody = new Custody(number);
+    this.recorder = new Recorder(number, boot.features.includes('audio'), this.custody);
   }
 
   /** Brings the screen up, unless that is under way. */
@@ -87,6 +90,10 @@ export class Screen {
 
   async restartDock(): Promise<void> {
     await this.#stage?.restartDock();
+  }
+
+  get browser(): Browser | undefined {
+    return this.#browser;
   }
 
   /** Ends the browser and a recording cleanly, and starts nothing more. The rest ends with the box. */
@@ -145,7 +152,7 @@ export class Screen {
     const program = found ?? (await startBrowser(this.number));
     this.#program = program;
     const browser = await program.until(
-      Browser.connect(this.number, () => stage.desktop.focusedWindow(), deadline),
+      Browser.connect(this.number, this.custody, () => stage.desktop.focusedWindow(), deadline),
     );
     this.#browser = browser;
     // One that was found is as its user left it, which may be with no window at all.

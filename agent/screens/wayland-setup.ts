@@ -43,7 +43,8 @@ export const WAYLAND_SETUP: ServerSetup = {
     if (boot.features.includes('x11_apps')) linkDisplay(screen, server);
     // It will not start on the sockets of one that was killed.
     const sockets = [vncSocketOf(screen), join(waylandPathsOf(screen).folder, 'wayvncctl')];
-    const script = 'rm -f "$0" "$1"; exec wayvnc --disable-resizing --socket="$1" --unix-socket "$0"';
+    const script =
+      'rm -f "$0" "$1"; exec wayvnc --disable-input --disable-resizing --socket="$1" --unix-socket "$0"';
     void keep('wayvnc', ['sh', '-c', script, ...sockets]).catch(() => {});
   },
 };

@@ -22,6 +22,8 @@ export const X11_SETUP: ServerSetup = {
       // Viewers come through the agent, so the VNC server has no port and needs no password.
       ...['-rfbport', '-1', '-rfbunixpath', vncSocketOf(screen), '-SecurityTypes', 'None'],
       ...['-AcceptSetDesktopSize=0', '-AlwaysShared', '-nolisten', 'tcp', '-noreset'],
+      // It only shows. A person's input and clipboard go through the agent too.
+      ...['-AcceptKeyEvents=0', '-AcceptPointerEvents=0', '-AcceptCutText=0', '-SendCutText=0'],
       // No screen saver.
       ...['-s', '0'],
     ]);

@@ -105,13 +105,24 @@ export async function arrangeWindow(
 }
 
 /** The part of the screen that shows a window. One that is covered or minimised is brought to the front. */
-export async function uncover(desktop: Desktop, id: string, deadline: Deadline): Promise<Rect> {
+export async function uncover(
+  desktop: Desktop,
+  id: string,
+  may_raise: boolean,
+  deadline: Deadline,
+): Promise<Rect> {
   let windows = await currentWindows(desktop, deadline);
   const asked = windowIn(windows, id);
   const covers = ({ area, state, owner }: TopLevel): boolean =>
     state !== 'minimised' && owner !== asked.id && overlap(area, asked.area) !== undefined;
-  if (asked.state === 'minimised' || windows.slice(0, windows.indexOf(asked)).some(covers))
+  if (asked.state === 'minimised' || windows.slice(0, windows.indexOf(asked)).some(covers)) {
+    if (!may_raise)
+      throw new HolmError(
+        'denied',
+        `The window ${nameOf(asked)} is out of sight, and stays so while a person has the screen.`,
+      );
     windows = await raise(desktop, asked, deadline);
+  }
   const window = windowIn(windows, id);
   const visible = overlap(window.area, whole(desktop.size));
   if (visible) return visible;

@@ -1,8 +1,11 @@
+import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import type { HolmCommand } from '../command.ts';
 import { timeLeft } from '../describe.ts';
-import { columns, table } from '../output.ts';
+import { columns, type Reply, table } from '../output.ts';
+import type { Session } from '../session.ts';
 import { minutesAsSecs } from '../values.ts';
+import { passwordStatus } from './takeover.ts';
 
 export function addBoxes(program: HolmCommand): void {
   program
@@ -52,7 +55,8 @@ export function addBoxes(program: HolmCommand): void {
     .run(async (session) => {
       const box = await session.call('resume', {});
       const desktop = box.desktop === 'new' ? 'a new desktop' : 'the same desktop';
-      return { json: box, status: [`Resumed ${box.id}, with ${desktop}.`, ...lifeStatus(box)] };
+      const { json, status = [] } = await greeting(session, box);
+      return { json, status: [`Resumed ${box.id}, with ${desktop}.`, ...status] };
     });
 
   program
@@ -85,9 +89,24 @@ export function addBoxes(program: HolmCommand): void {
 }
 
 /** What a person wants to know of a box that has just come up. */
-export function lifeStatus(box: Box): string[] {
+export async function greeting<Result extends Box>(
+  session: Session,
+  box: Result,
+): Promise<{ json: Result; status: Reply['status'] }> {
   const life = `A ${sizeOf(box)} desktop on ${box.runtime}. It ends ${lifeOf(box)}.`;
-  return box.viewer_url ? [life, `Watch it at ${box.viewer_url}`] : [life];
+  try {
+    const link = await session.invoke({ op: 'viewer_link', input: {}, box: box.id });
+    return {
+      json: { ...box, viewer_url: link.url },
+      status: [life, `Watch it at ${link.url}`, passwordStatus(link)],
+    };
+  } catch (error) {
+    // The box is there, and its id has to be printed.
+    return {
+      json: box,
+      status: [life, `It has no link to watch it at. ${HolmError.from(error).toJSON().message}`],
+    };
+  }
 }
 
 function sizeOf({ width, height }: Box): string {

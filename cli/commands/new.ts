@@ -8,7 +8,7 @@ import type { HolmCommand } from '../command.ts';
 import { isObject, readJsonFile } from '../json-file.ts';
 import { passOn } from '../output.ts';
 import { list, minutesAsSecs, size, whole } from '../values.ts';
-import { lifeStatus } from './boxes.ts';
+import { greeting } from './boxes.ts';
 
 type Launch = Input<'launch'>;
 
@@ -75,7 +75,7 @@ export function addNew(program: HolmCommand): void {
       const box = await session.call('launch', await launchFrom(flags, session.signal), {
         output: (_channel, bytes) => passOn('stderr', bytes),
       });
-      return { json: box, lines: [box.id], status: lifeStatus(box) };
+      return { ...(await greeting(session, box)), lines: [box.id] };
     });
 }
 

@@ -3,21 +3,23 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { HolmError } from '../../shared/errors.ts';
 import { isLoopback, type Settings } from '../settings.ts';
 
-/**
- * Keeps web pages out. Any page can send requests to a loopback server: directly, which shows in Origin,
- * or by pointing its own name at 127.0.0.1, which shows in Host.
- */
-export function checkSource({ host = '', origin }: IncomingHttpHeaders, settings: Settings): void {
-  const asked = URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
-  const ours = asked && (isLoopback(asked.hostname) || asked.hostname === settings.public_url?.hostname);
+// Any web page can send requests to a loopback server: directly, which shows in Origin, or by pointing its
+// own name at 127.0.0.1, which shows in Host.
+
+export function checkHost({ host = '' }: IncomingHttpHeaders, settings: Settings): void {
+  const name = askedAt(host)?.hostname;
+  const ours = name !== undefined && (isLoopback(name) || name === settings.public_url?.hostname);
   // Off loopback the server has names that it cannot know, and always a token.
   if (!ours && isLoopback(settings.host)) {
     throw forbidden(
       `This server is not known as ${JSON.stringify(host)}. Behind a proxy, set HOLM_PUBLIC_URL.`,
     );
   }
+}
+
+export function checkOrigin({ host = '', origin }: IncomingHttpHeaders, settings: Settings): void {
   if (origin === undefined || origin === settings.public_url?.origin) return;
-  if (!URL.canParse(origin) || new URL(origin).host !== asked?.host) {
+  if (!URL.canParse(origin) || new URL(origin).host !== askedAt(host)?.host) {
     throw forbidden(`Pages from ${JSON.stringify(origin)} may not call this server.`);
   }
 }
@@ -25,11 +27,19 @@ export function checkSource({ host = '', origin }: IncomingHttpHeaders, settings
 export function checkBearer({ authorization = '' }: IncomingHttpHeaders, { token }: Settings): void {
   if (token === undefined) return;
   const sent = /^bearer +(.+)$/i.exec(authorization)?.[1];
-  if (sent !== undefined && timingSafeEqual(sha256(sent), sha256(token))) return;
+  if (sent !== undefined && isSameSecret(sent, token)) return;
   const fault = sent === undefined ? 'This server needs a token.' : "The token is not this server's.";
   throw new HolmError('denied', `${fault} Set HOLM_SERVER_TOKEN, or send "Authorization: Bearer <token>".`, {
     status: 401,
   });
+}
+
+export function isSameSecret(sent: string, known: string): boolean {
+  return timingSafeEqual(sha256(sent), sha256(known));
+}
+
+function askedAt(host: string): URL | undefined {
+  return URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
 }
 
 function sha256(text: string): Buffer {

@@ -6,14 +6,14 @@ import { spellList } from '../../shared/spell-list.ts';
 import type { Context } from '../handlers.ts';
 import { progressTo } from '../runtimes/build.ts';
 import type { Entry } from '../runtimes/registry.ts';
-import { imageChoiceOf, refuseUnsupported, specDigest, specOf } from './spec.ts';
+import { checkPolicy, imageChoiceOf, specDigest, specOf } from './spec.ts';
 import { sweep } from './sweep.ts';
 
 export async function buildImage(
   { runtime, spec }: Parsed<'build_image'>,
   { fleet, deadline, output }: Context,
 ): Promise<Output<'build_image'>> {
-  refuseUnsupported(spec);
+  checkPolicy(spec);
   const choice = imageChoiceOf(spec);
   const entry = await deadline.race(fleet.registry.choose(runtime));
   const image = await entry.runtime.ensureImage(choice, progressTo(output), deadline);

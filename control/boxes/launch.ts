@@ -12,7 +12,7 @@ import type { Runtime } from '../runtimes/runtime.ts';
 import type { Fleet } from './fleet.ts';
 import { type BoxRecord, describeBox } from './record.ts';
 import { lifetimeSecsOf, needsOf } from './resources.ts';
-import { desktopOf, imageChoiceOf, refuseUnsupported } from './spec.ts';
+import { checkPolicy, desktopOf, imageChoiceOf } from './spec.ts';
 import { sweep } from './sweep.ts';
 
 /** Opens a box. If any step fails, nothing of it is left. */
@@ -22,7 +22,7 @@ export async function launch(
   deadline: Deadline,
   output?: Sink,
 ): Promise<Box> {
-  refuseUnsupported(spec);
+  checkPolicy(spec);
   const choice = imageChoiceOf(spec);
   const entry = await deadline.race(fleet.registry.choose(placement.runtime));
   const { runtime } = entry;

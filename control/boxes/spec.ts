@@ -77,16 +77,12 @@ export function digestOf(value: unknown): string {
   return sha256(JSON.stringify(canonical(value)));
 }
 
-/** A setting that holm would not honour is refused, never ignored. */
-export function refuseUnsupported({ policy = {} }: Spec): void {
-  const unsupported = {
-    'policy.auth': (policy.auth ?? 'none') !== 'none',
-    'policy.bind': policy.bind === 'any',
-    'policy.advertise': policy.advertise !== undefined,
-  };
-  const [setting] = Object.entries(unsupported).find(([, asked]) => asked) ?? [];
-  if (setting)
-    throw new HolmError('unsupported', `This version of holm does not support ${setting}. Leave it out.`);
+export function checkPolicy({ policy: { auth = 'none', bind } = {} }: Spec): void {
+  if (bind === 'any' && auth === 'none')
+    throw new HolmError(
+      'bad_request',
+      'A viewer beyond loopback needs a credential. Set policy.auth to "token" or "password".',
+    );
 }
 
 function asSet<Item extends string>(items: Item[]): Item[] {

@@ -46,13 +46,8 @@ export async function passIn(token: string, key: SigningKey): Promise<Pass> {
   const grant = await readToken(token, key.public_key, SCOPE).catch(({ message, status }: HolmError) => {
     throw new HolmError('denied', `${message} "holm cdp" gives a new address.`, { status });
   });
-  const pass = { ...grant, screen: grant.screen ?? 0 };
-  checkTime(pass);
-  return pass;
-}
-
-export function checkTime({ expires_at_ms = Number.POSITIVE_INFINITY }: Pass): void {
-  if (Date.now() >= expires_at_ms) throw expired();
+  if (Date.now() >= grant.expires_at_ms) throw expired();
+  return { ...grant, screen: grant.screen ?? 0 };
 }
 
 export function expired(): HolmError {

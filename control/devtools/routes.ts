@@ -3,10 +3,10 @@ import { HolmError } from '../../shared/errors.ts';
 import { DISCOVERY_PATH, devtoolsOps } from '../../shared/ops/devtools.ts';
 import { parse } from '../../shared/parse.ts';
 import type { Fleet } from '../boxes/fleet.ts';
+import { Connection } from '../rest/connection.ts';
 import { originOf, untilHangUp } from '../rest/front.ts';
 import type { Settings } from '../settings.ts';
-import { CDP_PATH, type Pass, passIn } from './address.ts';
-import { Connection } from './connection.ts';
+import { CDP_PATH, expired, type Pass, passIn } from './address.ts';
 import { rewritten } from './discovery.ts';
 
 const SOCKET_PATH = /^\/(?:devtools\/browser(?:\/[\w-]+)?|devtools\/page\/([\w-]+))?(?:\?|$)/;
@@ -35,12 +35,10 @@ function serve(app: FastifyInstance, url: string, { links }: Fleet, settings: Se
     const { pass, prefix } = await admit(request);
     const path = SOCKET_PATH.exec(pathIn(request, prefix));
     if (!path) throw noSuchPath();
-    const connection = new Connection(links, pass, path[1]);
-    connections.set(request, connection);
-    const { socket } = request.raw;
-    if (socket.destroyed) connection.abandon();
-    socket.once('close', () => connection.abandon());
-    await connection.opened();
+    const { box, screen, expires_at_ms: at_ms } = pass;
+    const call = { op: 'devtools_connect', input: { target: path[1] }, box, screen } as const;
+    const expiry = at_ms === undefined ? undefined : { at_ms, cause: expired() };
+    connections.set(request, await new Connection(links, call, { expiry }).openFor(request));
   }
 
   async function passOn(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {

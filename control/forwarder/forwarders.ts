@@ -7,9 +7,18 @@ import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { stateFolder } from '../state-folder.ts';
 
-/** What a forwarder holds a port for. `tokens` is every route of holmd that a token in the address opens. */
+/**
+ * What a forwarder holds a port for. `tokens` is every route of holmd that a token in the address opens.
+ * `viewer` is the viewer's alone, for a box whose policy publishes it.
+ */
 export const Duty = z.discriminatedUnion('serves', [
   z.object({ box: z.string(), serves: z.literal('tokens') }),
+  z.object({
+    box: z.string(),
+    serves: z.literal('viewer'),
+    bind: z.enum(['loopback', 'any']),
+    advertise: z.string().optional(),
+  }),
   z.object({ box: z.string(), serves: z.literal('bare_cdp'), screen: z.int() }),
 ]);
 export type Duty = z.output<typeof Duty>;
@@ -28,7 +37,7 @@ export function noticePath(env: NodeJS.ProcessEnv, duty: Duty): string {
 }
 
 /**
- * Loopback ports that lead into a box and outlive the process that asked for them. Each is held by a
+ * Ports that lead into a box and outlive the process that asked for them. Each is held by a
  * detached process, which ends with the box. Two that start at once both work, and later calls share one.
  */
 export class Forwarders {

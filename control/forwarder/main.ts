@@ -8,6 +8,7 @@ import { openEmbedded } from '../control.ts';
 import { addBareCdpRoutes, addCdpRoutes } from '../devtools/routes.ts';
 import { frontServer } from '../rest/front.ts';
 import { readSettings } from '../settings.ts';
+import { addViewerRoutes } from '../viewer/routes.ts';
 import { Duty, NAME_PATH, type Notice, noticePath } from './forwarders.ts';
 
 // The detached process behind `Forwarders`. It tells its parent where it listens, or why it cannot.
@@ -16,13 +17,24 @@ import { Duty, NAME_PATH, type Notice, noticePath } from './forwarders.ts';
 const POLL_MS = 2000;
 
 async function listen(duty: Duty, fleet: Fleet, name: string): Promise<string> {
-  // The user's settings are for holmd. This port is on loopback, under no other name.
-  const settings = readSettings({ HOLM_SERVER_ADDR: '127.0.0.1:0' });
+  const { bind, advertise } = duty.serves === 'viewer' ? duty : {};
+  // The user's own settings are for holmd.
+  const settings = {
+    ...readSettings({ HOLM_PUBLIC_URL: advertise && `http://${advertise}` }),
+    host: bind === 'any' ? '0.0.0.0' : '127.0.0.1',
+  };
   const app = await frontServer(settings);
   app.get(NAME_PATH, async () => name);
+  // Other boxes' tickets are good too, but their policies have not published them.
+  app.addHook('onRequest', async ({ params }) => {
+    if ((Object(params).id ?? duty.box) !== duty.box)
+      throw new HolmError('not_found', 'This port is for another box.');
+  });
+  if (duty.serves === 'bare_cdp') addBareCdpRoutes(app, fleet, settings, duty);
+  else addViewerRoutes(app, fleet, settings);
   if (duty.serves === 'tokens') addCdpRoutes(app, fleet, settings);
-  else addBareCdpRoutes(app, fleet, settings, duty);
-  return app.listen({ host: settings.host, port: settings.port });
+  const { port } = new URL(await app.listen({ host: settings.host, port: 0 }));
+  return `http://127.0.0.1:${port}`;
 }
 
 async function untilEnded({ directory }: Fleet, box: string): Promise<void> {

@@ -129,10 +129,6 @@ export function describeBox(box: Box): string {
   ].join(', ');
 }
 
-export function describeViewer({ viewer_url }: Box): string | undefined {
-  return viewer_url ? `A person can watch at ${viewer_url}` : undefined;
-}
-
 export function describeRuntime(runtime: RuntimeInfo): string {
   const { name, place, environment, boxes, can, state } = runtime;
   const abilities = Object.entries(can).filter(([, has]) => has === true);

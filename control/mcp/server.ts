@@ -54,6 +54,7 @@ export function createServer(
       call: (op, input, streams) => transport.invoke({ op, input, box, screen, signal, ...streams }),
       progress: (message) => progress.note(message),
       screen,
+      on: (other) => contextFor(other, screen),
       boundaries,
     });
     try {
@@ -75,7 +76,7 @@ function toolNamed(name: string): Tool {
   );
 }
 
-function resultOf({ parts, failed, structured }: Reply): CallToolResult {
+function resultOf({ parts, failed, structured, meta }: Reply): CallToolResult {
   const content: CallToolResult['content'] = [];
   for (const part of parts) {
     const last = content.at(-1);
@@ -90,5 +91,5 @@ function resultOf({ parts, failed, structured }: Reply): CallToolResult {
     else if (last?.type === 'text') last.text += `\n${bytes}`;
     else content.push({ type: 'text', text: bytes.toString() });
   }
-  return { content, isError: failed === true, structuredContent: structured };
+  return { content, isError: failed === true, structuredContent: structured, _meta: meta };
 }

@@ -12,6 +12,8 @@ export interface Reply {
   parts: Part[];
   failed?: boolean;
   structured?: Record<string, unknown>;
+  /** For the host, and not for the model. */
+  meta?: Record<string, unknown>;
 }
 
 /** What a tool has while it runs. */
@@ -23,6 +25,8 @@ export interface Context {
     streams?: Pick<RawCall, 'output'>,
   ): Promise<Output<Name>>;
   screen?: number;
+  /** The same, for a box that the tool has found out about. */
+  on(box: string): Context;
   progress(message: string): void;
   /** Whether a page's text goes between content boundaries. */
   boundaries: boolean;

@@ -5,13 +5,15 @@ import { LIMITS } from '../../shared/limits.ts';
 import { SOCKET_OPTIONS } from '../../shared/link/protocol.ts';
 import { log } from '../../shared/log.ts';
 import { decodeText } from '../../shared/text-file.ts';
-import { checkBearer, checkSource } from '../auth/gate.ts';
+import { checkBearer, checkHost, checkOrigin } from '../auth/gate.ts';
 import type { Settings } from '../settings.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
     /** The route needs no bearer token: it is public, or checks a token of its own. */
     open?: boolean;
+    /** The route checks Origin itself. */
+    any_origin?: boolean;
   }
 }
 
@@ -38,7 +40,8 @@ export async function frontServer(settings: Settings): Promise<FastifyInstance> 
 
   // Upgrades pass through this hook too.
   app.addHook('onRequest', async ({ headers, routeOptions }) => {
-    checkSource(headers, settings);
+    checkHost(headers, settings);
+    if (!routeOptions.config.any_origin) checkOrigin(headers, settings);
     if (!routeOptions.config.open) checkBearer(headers, settings);
   });
 

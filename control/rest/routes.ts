@@ -19,12 +19,14 @@ import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type Exchange, type Route, takesScreenInQuery } from './route.ts';
 import { screenRoutes } from './screen-routes.ts';
+import { takeoverRoutes } from './takeover-routes.ts';
 import { widgetRoutes } from './widget-routes.ts';
 import { windowRoutes } from './window-routes.ts';
 
 export const ROUTES: Route[] = [
   ...boxRoutes,
   ...screenRoutes,
+  ...takeoverRoutes,
   ...windowRoutes,
   ...appRoutes,
   ...widgetRoutes,

@@ -7,6 +7,7 @@ import type { Control } from '../control.ts';
 import { addCdpRoutes } from '../devtools/routes.ts';
 import { mcpHandler } from '../mcp/http.ts';
 import type { Settings } from '../settings.ts';
+import { addViewerRoutes } from '../viewer/routes.ts';
 import { frontServer } from './front.ts';
 import { addRoutes } from './routes.ts';
 
@@ -38,6 +39,7 @@ export async function httpServer(control: Control, settings: Settings): Promise<
   app.get(OPENAPI_PATH, { schema: { summary: 'This document.' } }, async () => app.swagger());
   addRoutes(app, control, settings);
   addCdpRoutes(app, control.fleet, settings);
+  addViewerRoutes(app, control.fleet, settings);
 
   const mcp = mcpHandler(control, settings.content_boundaries);
   app.all('/mcp', { schema: { hide: true } }, (request, reply) =>

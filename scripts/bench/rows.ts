@@ -26,7 +26,16 @@ function clicking(click: (rig: Rig, at: Point) => Promise<number>): Trial<Rig> {
 
 function xdotool(...options: string[]): Trial<Rig> {
   return clicking((rig, { x, y }) =>
-    timeInBox(rig.computer, ['xdotool', 'mousemove', '--sync', `${x}`, `${y}`, 'click', ...options, '1']),
+    timeInBox(rig.computer, [
+      '/usr/bin/xdotool',
+      'mousemove',
+      '--sync',
+      `${x}`,
+      `${y}`,
+      'click',
+      ...options,
+      '1',
+    ]),
   );
 }
 

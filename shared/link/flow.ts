@@ -15,14 +15,21 @@ export class Outflow {
   readonly #bell = new Bell();
   #credit = WINDOW_BYTES;
   #failure: Error | undefined;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly socket: WebSocket,
     private readonly n: number,
   ) {}
 
-  /** Resolves once all of `bytes` is on its way. */
-  async write(channel: Channel, bytes: Uint8Array): Promise<void> {
+  /** Resolves once all of `bytes` is on its way. Writes keep their order, and never mix. */
+  write(channel: Channel, bytes: Uint8Array): Promise<void> {
+    const written = this.#last.then(() => this.#write(channel, bytes));
+    this.#last = written.catch(() => {});
+    return written;
+  }
+
+  async #write(channel: Channel, bytes: Uint8Array): Promise<void> {
     for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
       while (this.#credit <= 0 && !this.#failure) await this.#bell.next();
       if (this.#failure) throw this.#failure;

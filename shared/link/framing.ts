@@ -54,8 +54,8 @@ export function messagesOf(socket: WebSocket): AsyncIterable<Buffer> {
 }
 
 /** Resolves once the system has taken the message, or the socket has closed. */
-export function sendText(socket: WebSocket, message: Uint8Array): Promise<void> {
-  return new Promise((resolve) => socket.send(message, { binary: false }, () => resolve()));
+export function sendMessage(socket: WebSocket, message: Uint8Array, binary = false): Promise<void> {
+  return new Promise((resolve) => socket.send(message, { binary }, () => resolve()));
 }
 
 /** Closes in good order. The answer to a close is not heard while the socket is paused, so it reads on. */

@@ -51,7 +51,8 @@ export class Link {
     receive(socket, (message) => {
       const call = this.#pending.get(message.n);
       if (message.kind === 'reply') call?.finish({ result: message.result });
-      else if (message.kind === 'failure') call?.finish({ error: HolmError.fromBody(message.error) });
+      else if (message.kind === 'failure')
+        call?.finish({ error: HolmError.fromBody(message.error, message.forbidden ? 403 : undefined) });
       else if (message.kind === 'farewell') this.close(HolmError.fromBody(message.error));
       else if (message.kind === 'data') call?.output.push(message.channel, message.bytes);
       else if (message.kind === 'credit') call?.body.grant(message.amount);

@@ -25,7 +25,7 @@ export type Message = { n: number } & (
     }
   | { kind: 'cancel' }
   | { kind: 'reply'; result: unknown }
-  | { kind: 'failure'; error: ErrorBody }
+  | { kind: 'failure'; error: ErrorBody; forbidden?: boolean }
   | { kind: 'farewell'; error: ErrorBody }
   | { kind: 'data'; channel: Channel; bytes: Uint8Array }
   | { kind: 'end' }

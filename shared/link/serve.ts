@@ -1,6 +1,6 @@
 import type { WebSocket } from 'ws';
 import type { RawCall } from '../call.ts';
-import { HolmError } from '../errors.ts';
+import { CALL_OVER, HolmError } from '../errors.ts';
 import { Inflow, Outflow } from './flow.ts';
 import { type Message, receive, send } from './protocol.ts';
 
@@ -49,12 +49,19 @@ export function serveLink(socket: WebSocket, answer: (call: RawCall) => Promise<
         output: takes_output ? (channel, bytes) => output.write(channel, bytes) : undefined,
       });
       send(socket, { kind: 'reply', n, result });
-    } catch (error) {
-      send(socket, { kind: 'failure', n, error: HolmError.from(error).toJSON() });
+    } catch (thrown) {
+      const error = HolmError.from(thrown);
+      // Every other status follows from its code.
+      send(socket, {
+        kind: 'failure',
+        n,
+        error: error.toJSON(),
+        forbidden: error.status === 403 || undefined,
+      });
     } finally {
       open.delete(n);
       // Whatever still reads the body or writes output must not wait for ever.
-      if (has_body || takes_output) abort(new HolmError('failed', 'The call has ended.'));
+      if (has_body || takes_output) abort(CALL_OVER);
     }
   }
 

@@ -14,14 +14,16 @@ export interface Grant {
   box: string;
   scope: string;
   screen?: number;
+  /** What else the scope has to say. */
+  rights?: object;
 }
 
 export function signToken(
   key: KeyObject,
-  { box, scope, screen }: Grant,
+  { box, scope, screen, rights }: Grant,
   expires_at_ms: number,
 ): Promise<string> {
-  return new SignJWT({ scope, screen })
+  return new SignJWT({ scope, screen, rights })
     .setProtectedHeader({ alg: 'EdDSA' })
     .setAudience(AUDIENCE)
     .setSubject(box)
@@ -47,7 +49,7 @@ export async function readToken(
   scope: string,
 ): Promise<Grant & { expires_at_ms: number }> {
   const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: public_key } });
-  const { payload } = await jwtVerify<{ screen?: number }>(token, key, {
+  const { payload } = await jwtVerify<Pick<Grant, 'screen' | 'rights'>>(token, key, {
     algorithms: ['EdDSA'],
     audience: AUDIENCE,
     requiredClaims: ['exp'],
@@ -57,8 +59,8 @@ export async function readToken(
     throw refuse(401, "The token was not signed with this box's key.");
   });
   if (payload.scope !== scope) throw refuse(403, `The token does not have the scope "${scope}".`);
-  const { sub: box = '', screen, exp = 0 } = payload;
-  return { box, scope, screen, expires_at_ms: exp * 1000 };
+  const { sub: box = '', screen, rights, exp = 0 } = payload;
+  return { box, scope, screen, rights, expires_at_ms: exp * 1000 };
 }
 
 function refuse(status: number, why: string): HolmError {

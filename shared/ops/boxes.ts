@@ -5,6 +5,7 @@ import { imageOps } from './images.ts';
 import { keptLoginOps } from './logins.ts';
 import { Done, NoInput, op, whole } from './op.ts';
 import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
+import { viewerLinkOps } from './takeover.ts';
 
 export const StartUrl = z
   .string()
@@ -20,7 +21,7 @@ export const Box = z.object({
   screens: whole,
   width: whole,
   height: whole,
-  viewer_url: z.string().nullable(),
+  viewer_url: z.string().nullable().describe('Where a person can watch screen 0. Only a server gives one.'),
   devtools_url: z.string().nullable(),
   created_at_ms: whole,
   expires_at_ms: whole.nullable(),
@@ -65,6 +66,7 @@ export const controlOps = {
   ...keptLoginOps,
   ...catalogOps,
   ...imageOps,
+  ...viewerLinkOps,
   launch: op({
     summary: 'Open a box, and return once its browser is drawn. Output carries the progress of a build.',
     target: 'server',

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { Done, op, whole } from './op.ts';
+import { Done, LONGEST_WITHIN_MS, op, whole } from './op.ts';
 
 export const DEFAULT_TTL_SECS = 3600;
 const MAX_TTL_SECS = 24 * 3600;
 const MAX_PATH_CHARS = 16_384;
-/** The longest that one timer runs, which is 24 days. */
-const CONNECTION_WITHIN_MS = 2 ** 31 - 1;
 
 export const cdpAddress = op({
   summary: "An address at which a DevTools library, such as Playwright, can drive a screen's browser.",
@@ -72,6 +70,6 @@ export const devtoolsOps = {
         .describe('Without one, the browser itself.'),
     }),
     output: Done,
-    within_ms: () => CONNECTION_WITHIN_MS,
+    within_ms: () => LONGEST_WITHIN_MS,
   }),
 };

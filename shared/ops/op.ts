@@ -20,11 +20,19 @@ export interface Op<Input extends z.ZodType = z.ZodType, Output extends z.ZodTyp
   feature?: Feature;
   input: Input;
   output: Output;
+  /** For a look or a read that some inputs turn into more, which an exclusive takeover then refuses. */
+  drives?(input: z.output<Input>): boolean;
+  /** No takeover refuses it, not even a private one. */
+  open_in_takeover?: boolean;
+  /** Whether the call leaves the box's idle clock running. */
+  unattended?(input: z.output<Input>): boolean;
   /** The time a call gets, where `DEFAULT_WITHIN_MS` does not suit it. */
   within_ms?(input: z.output<Input>): number;
 }
 
 export const DEFAULT_WITHIN_MS = 30_000;
+/** The longest that one timer runs, which is 24 days. */
+export const LONGEST_WITHIN_MS = 2 ** 31 - 1;
 
 export function op<Input extends z.ZodType, Output extends z.ZodType, Target extends Op['target']>(
   declaration: Op<Input, Output> & { target: Target },

@@ -85,6 +85,7 @@ export const pageReadingOps = {
       tab,
     }),
     output: z.object({ elements: z.array(Element), total: whole, next_offset: whole.optional(), ...asides }),
+    drives: ({ scroll }) => scroll,
   }),
   wait_for: op({
     summary: 'Wait for the load, then a query, then a script, then quiet. Running out of time is a timeout.',
@@ -103,6 +104,7 @@ export const pageReadingOps = {
       tab,
     }),
     output: ElementResult,
+    drives: ({ until }) => until !== undefined,
     within_ms: ({ within_ms, quiet_ms = 0 }) => within_ms + quiet_ms + DEFAULT_WITHIN_MS,
   }),
   evaluate: op({

@@ -41,6 +41,7 @@ export const recordingOps = {
     summary: 'Whether the screen is being recorded.',
     target: 'screen',
     effect: 'look',
+    open_in_takeover: true,
     input: NoInput,
     output: Recording,
   }),

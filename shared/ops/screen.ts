@@ -79,6 +79,7 @@ export const screenOps = {
     effect: 'look',
     input: Shot,
     output: Frame,
+    drives: ({ tab }) => tab !== undefined,
   }),
   wait_still: op({
     summary: 'Wait until nothing has been drawn for settle_ms. Running out of time is a timeout.',

@@ -27,7 +27,14 @@ export const Spec = z.strictObject({
       network: z.boolean().optional(),
       auth: z.enum(['none', 'password', 'token']).optional(),
       bind: z.enum(['loopback', 'any']).optional(),
-      advertise: z.string().max(253).optional(),
+      advertise: z
+        .string()
+        .max(253)
+        .regex(
+          /^([a-z\d]([a-z\d.-]*[a-z\d])?|\[[\da-f:.]+\])$/i,
+          'must be a host name or an address, with no scheme or port',
+        )
+        .optional(),
       custom_sources: z.boolean().optional(),
     })
     .optional(),

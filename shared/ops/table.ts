@@ -10,6 +10,7 @@ import { pageReadingOps } from './page-reading.ts';
 import { recordingOps } from './recording.ts';
 import { screenOps } from './screen.ts';
 import { tabOps } from './tabs.ts';
+import { takeoverOps, viewerOps } from './takeover.ts';
 import { upkeepOps } from './upkeep.ts';
 import { widgetOps } from './widgets.ts';
 import { windowOps } from './windows.ts';
@@ -27,13 +28,14 @@ export const relayedOps = {
   ...loginOps,
   ...fileOps,
   ...batchOps,
+  ...takeoverOps,
 };
 /** Everything that an agent answers. */
-export const agentOps = { ...relayedOps, ...upkeepOps, ...devtoolsOps };
+export const agentOps = { ...relayedOps, ...upkeepOps, ...devtoolsOps, ...viewerOps };
 /** Everything that a client may call. */
 export const publicOps = { ...controlOps, ...relayedOps };
 
-type Ops = typeof publicOps & typeof upkeepOps & typeof devtoolsOps;
+type Ops = typeof publicOps & typeof upkeepOps & typeof devtoolsOps & typeof viewerOps;
 
 export type OpName = keyof Ops;
 export type AgentOpName = keyof typeof agentOps;

@@ -7,7 +7,9 @@ export const upkeepOps = {
   hello: op({
     summary: 'What this agent is and can do. It answers at once, and does not count as use of the box.',
     target: 'box',
+    open_in_takeover: true,
     effect: 'look',
+    unattended: () => true,
     input: NoInput,
     output: z.object({
       protocol: whole,
@@ -19,6 +21,7 @@ export const upkeepOps = {
   ready: op({
     summary: "Wait until every screen's browser is drawn and takes input, showing `url` on the first.",
     target: 'box',
+    open_in_takeover: true,
     effect: 'change',
     input: z.strictObject({ url: StartUrl.optional() }),
     output: Done,
@@ -27,6 +30,7 @@ export const upkeepOps = {
   set_deadline: op({
     summary: 'Set when the box ends.',
     target: 'box',
+    open_in_takeover: true,
     effect: 'change',
     input: z.strictObject({ expires_at_ms: whole }),
     output: Done,
@@ -34,6 +38,7 @@ export const upkeepOps = {
   furnish: op({
     summary: 'After an install: give the new apps their settings, and their places in the dock.',
     target: 'box',
+    open_in_takeover: true,
     effect: 'change',
     input: NoInput,
     output: Done,
@@ -42,6 +47,7 @@ export const upkeepOps = {
     summary:
       'Ahead of a pause: end the other calls, release held keys and buttons, and dismiss the other links.',
     target: 'box',
+    open_in_takeover: true,
     effect: 'change',
     input: NoInput,
     output: Done,

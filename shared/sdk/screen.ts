@@ -7,6 +7,7 @@ import { Browser } from './browser.ts';
 import { Files } from './files.ts';
 import type { Caller } from './page.ts';
 import { Recorder } from './recorder.ts';
+import { Takeover, type WaitOptions } from './takeover.ts';
 import { Widgets } from './widgets.ts';
 import { Windows } from './windows.ts';
 
@@ -29,6 +30,7 @@ export class Screen {
   readonly apps: Apps;
   readonly widgets: Widgets;
   readonly recorder: Recorder;
+  readonly #caller: Caller;
 
   constructor(
     protected readonly transport: Transport,
@@ -38,6 +40,7 @@ export class Screen {
   ) {
     const caller: Caller = (op, input, { signal } = {}) =>
       transport.invoke({ op, input, box: id, screen: index, signal });
+    this.#caller = caller;
     this.browser = new Browser(caller, new Files(transport, id));
     this.recorder = new Recorder(caller, new Files(transport, id));
     this.windows = new Windows(caller);
@@ -128,6 +131,45 @@ export class Screen {
   /** Where Playwright or another DevTools library can drive this screen's browser. It is a credential. */
   cdpAddress(options: Options<'cdp_address'> = {}): Promise<Output<'cdp_address'>> {
     return this.call('cdp_address', options);
+  }
+
+  /** A link at which a person can watch this screen. */
+  viewerLink(options: CallOptions = {}): Promise<Output<'viewer_link'>> {
+    return this.call('viewer_link', options);
+  }
+
+  /** For a viewer of your own, which speaks RFB over a WebSocket. */
+  viewerTicket(options: Options<'viewer_ticket'> = {}): Promise<Output<'viewer_ticket'>> {
+    return this.call('viewer_ticket', options);
+  }
+
+  viewers(options: CallOptions = {}): Promise<Output<'viewers'>> {
+    return this.call('viewers', options);
+  }
+
+  /** Hands the screen to a person. Other input is refused until they are done. */
+  async handOver(options: Options<'takeover'> = {}): Promise<Takeover> {
+    return new Takeover(this.#caller, await this.call('takeover', options));
+  }
+
+  /** The same, but other input goes on. */
+  share(options?: Options<'takeover', 'shared' | 'private'>): Promise<Takeover> {
+    return this.handOver({ ...options, shared: true });
+  }
+
+  /** Resolves when the person presses Done, in a takeover that any process began. */
+  async waitUntilDone(options?: WaitOptions): Promise<void> {
+    await this.call('wait_person', { ...options });
+  }
+
+  /** Resolves when the takeover has ended in any way, or the person has come and left. */
+  async waitUntilFree(options?: WaitOptions): Promise<Output<'wait_person'>['outcome']> {
+    return (await this.call('wait_person', { ...options, until: 'free' })).outcome;
+  }
+
+  /** Ends the takeover, whoever began it. */
+  reclaim(options: CallOptions = {}): Promise<Output<'release'>> {
+    return this.call('release', options);
   }
 
   /** Runs the steps in one round trip. A step that fails does not reject: look at `results`. */

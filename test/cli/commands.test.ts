@@ -208,6 +208,11 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
       'image',
       'record',
       'shell',
+      'view',
+      'takeover',
+      'await',
+      'release',
+      'viewers',
     ];
     const commands = everyCommand()
       .filter(([group]) => !elsewhere.includes(group))

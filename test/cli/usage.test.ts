@@ -12,6 +12,7 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 
 /** Operations that have no command, each with the reason. */
 const UNBOUND = {
+  viewer_ticket: 'For a viewer that a program brings. A person has "holm view".',
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. "holm cdp" gives other tools the whole protocol.',
@@ -26,7 +27,7 @@ test('every operation has a command, or a reason to have none', () => {
   const unbound = Object.keys(publicOps).filter(
     (op) => !new RegExp(op === 'shell' ? 'new Terminal' : `session\\.call\\(\\s*'${op}'`).test(source),
   );
-  expect(unbound).toEqual(Object.keys(UNBOUND));
+  expect(unbound.sort()).toEqual(Object.keys(UNBOUND).sort());
 });
 
 test('every exit code is distinct, and in the manual', () => {

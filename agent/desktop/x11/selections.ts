@@ -16,7 +16,7 @@ const OWNER_CHANGES = 1;
 
 /**
  * X keeps no clipboard. Whoever copied last owns the selection, and hands the text to each program
- * that asks. Xvnc is such a program too, on behalf of its viewers.
+ * that asks.
  */
 export class X11Selections implements Selections {
   readonly #x: Connection;

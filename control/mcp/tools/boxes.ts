@@ -6,8 +6,8 @@ import { Box, StartUrl } from '../../../shared/ops/boxes.ts';
 import { Cpus, Feature, MAX_LIFETIME_SECS, Memory, ProfileName, Spec } from '../../../shared/ops/spec.ts';
 import type { Input } from '../../../shared/ops/table.ts';
 import { didYouMean } from '../../../shared/suggest.ts';
-import { capped, describeBox, describeRuntime, describeViewer, MAX_TEXT_CHARS } from '../describe.ts';
-import { statusOf } from '../status.ts';
+import { capped, describeBox, describeRuntime, MAX_TEXT_CHARS } from '../describe.ts';
+import { statusOf, watchLine } from '../status.ts';
 import { type Args, say, tool } from '../tool.ts';
 
 const desktop = Spec.shape.desktop.unwrap().shape;
@@ -78,10 +78,8 @@ export const boxTools = [
     async run(context, args) {
       context.progress('Opening a box');
       const box = await context.call('launch', launchOf(args), { output: textTo(context.progress) });
-      return {
-        ...say(describeBox(box), describeViewer(box)),
-        structured: statusOf(box),
-      };
+      // The link comes first, since with no server the two share a process that it starts.
+      return { ...say(describeBox(box), await watchLine(context, box)), ...(await statusOf(context, box)) };
     },
   }),
   tool({
@@ -111,7 +109,7 @@ export const boxTools = [
         `created ${new Date(box.created_at_ms).toISOString()}`,
         box.expires_at_ms !== null && `expires ${new Date(box.expires_at_ms).toISOString()}`,
         `launched with ${JSON.stringify({ ...box.spec, ...box.placement })}`,
-        describeViewer(box),
+        await watchLine(context, box),
       );
     },
   }),
@@ -158,7 +156,7 @@ export const boxTools = [
       return say(
         describeBox(box),
         'This is a new desktop: files remain, windows do not.',
-        describeViewer(box),
+        await watchLine(context, box),
       );
     },
   }),

@@ -19,8 +19,12 @@ export const recordTool = tool({
   input: INPUT,
   async run(context, args) {
     const saw = await perform(context, args);
-    const structured = statusOf(await context.call('get_box', {}), context.screen, saw);
-    return { ...say(...nativeLines({ is: 'recording', saw })), structured };
+    const status = await statusOf(context, await context.call('get_box', {}));
+    return {
+      ...say(...nativeLines({ is: 'recording', saw })),
+      ...status,
+      structured: { ...status.structured, recording_path: saw.path ?? null },
+    };
   },
   action: ({ op, fps }) => ({ type: 'record', what: op === 'start' ? { do: op, fps } : { do: op } }),
 });

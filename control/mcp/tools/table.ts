@@ -7,6 +7,7 @@ import { inputSteps, inputTools } from './input.ts';
 import { loginTools } from './logins.ts';
 import { pageActionTools } from './page-actions.ts';
 import { pageReadingTools } from './page-reading.ts';
+import { peopleTools } from './people.ts';
 import { recordTool } from './record.ts';
 import { screenTools } from './screen.ts';
 import { tabTools } from './tabs.ts';
@@ -26,6 +27,7 @@ const single = [
   ...pageActionTools,
   ...loginTools,
   ...fileTools,
+  ...peopleTools,
 ];
 const steps = [...single.flatMap(({ step }) => step ?? []), ...inputSteps, ...windowSteps, ...appSteps];
 

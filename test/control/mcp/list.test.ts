@@ -40,7 +40,7 @@ afterAll(() => mcp.client.close());
 
 test('every operation has a tool or a step, or a reason to have none', () => {
   const files = readdirSync(new URL('../../../control/mcp/tools', import.meta.url));
-  const source = ['framed.ts', ...files.map((name) => `tools/${name}`)].map((path) =>
+  const source = ['framed.ts', 'status.ts', ...files.map((name) => `tools/${name}`)].map((path) =>
     read(`control/mcp/${path}`),
   );
   const follows = (lead, word) => new RegExp(`${lead}'${word}'`).test(source.join(''));
@@ -59,7 +59,7 @@ test('every operation has a tool or a step, or a reason to have none', () => {
       ),
     )
     .map((action) => stepFor(action).name);
-  const isBound = (op) => stepped.includes(op) || follows('context\\.call\\(', op);
+  const isBound = (op) => stepped.includes(op) || follows('\\bcall\\(', op);
   expect(
     Object.keys(publicOps)
       .filter((op) => !isBound(op))

@@ -193,6 +193,11 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
       'install_app',
       'widget',
       'record',
+      'open_screen',
+      'hand_over',
+      'wait_for_person',
+      'reclaim_screen',
+      'screen_status',
     ];
     expect(
       tools
