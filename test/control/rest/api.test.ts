@@ -5,6 +5,7 @@ import { Computer } from '../../../index.ts';
 import { Action } from '../../../shared/ops/batch.ts';
 import { ELEMENT_OPS } from '../../../shared/ops/page-actions.ts';
 import { publicOps } from '../../../shared/ops/table.ts';
+import { NODE_OPS } from '../../../shared/ops/widgets.ts';
 import { startHolmd } from '../../support/holmd.ts';
 import { showPage } from '../../support/page.ts';
 import { RUNTIMES } from '../../support/runtimes.ts';
@@ -218,7 +219,13 @@ test('every operation has a route, or is a step of a batch', () => {
   const steps = Action.options.map(({ shape }) => shape.type.value);
   // The routes for states call these when they are given no name.
   const unnamed = ['export_state', 'import_state'];
-  const reachable = [...unnamed, ...ROUTES.map(({ op }) => op), ...steps, ...Object.values(ELEMENT_OPS)];
+  const reachable = [
+    ...unnamed,
+    ...ROUTES.map(({ op }) => op),
+    ...steps,
+    ...Object.values(ELEMENT_OPS),
+    ...Object.values(NODE_OPS),
+  ];
   // Groups and raw DevTools commands are for programs. Over HTTP they have the DevTools address.
   // A terminal streams both ways, which only the link does.
   const library_only = ['create_group', 'close_group', 'cdp_call', 'shell'];
