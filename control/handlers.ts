@@ -51,6 +51,7 @@ export const handlers: Handlers = {
   cdp_address: giveAddress,
   viewer_link: giveLink,
   viewer_ticket: giveTicket,
+  viewer_origin: async (_, { origin = null }) => ({ origin }),
   takeover: handOver,
   async sweep(_, { fleet }) {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];

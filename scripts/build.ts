@@ -22,7 +22,7 @@ const page_script = await build({
   globalName: 'script',
 });
 
-await buildViewer('page', 'main.ts');
+await Promise.all([buildViewer('page', 'main.ts'), buildViewer('app', 'app.ts')]);
 
 const results = await Promise.all([
   // The agent is one file with its dependencies inside, since a box has no node_modules.

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
@@ -14,7 +15,13 @@ import { createServer } from './server.ts';
 const SESSION_HEADER = 'mcp-session-id';
 
 export interface McpHandler {
-  handle(request: IncomingMessage, response: ServerResponse, parsed_body: unknown): Promise<void>;
+  /** `origin` is this server's, as the client knows it. Viewers' links and sockets are on it. */
+  handle(
+    request: IncomingMessage,
+    response: ServerResponse,
+    parsed_body: unknown,
+    origin: string,
+  ): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -33,11 +40,15 @@ export function mcpHandler(transport: Transport, boundaries: boolean): McpHandle
     return call ? AbortSignal.any([call.signal, mcpReq.signal]) : mcpReq.signal;
   }
 
-  const handler = createMcpHandler(() => createServer(transport, boundaries, signalOf));
+  const asked_at = new AsyncLocalStorage<string>();
+  const handler = createMcpHandler(() => {
+    const origin = asked_at.getStore();
+    return createServer({ invoke: (call) => transport.invoke({ ...call, origin }) }, boundaries, signalOf);
+  });
   const serve = toNodeHandler(handler);
 
   return {
-    async handle(request, response, body) {
+    async handle(request, response, body, origin) {
       const session = request.headers[SESSION_HEADER];
       if (isInitializeRequest(body)) response.setHeader(SESSION_HEADER, randomUUID());
       if (isJSONRPCNotification(body) && body.method === 'notifications/cancelled') {
@@ -48,7 +59,7 @@ export function mcpHandler(transport: Transport, boundaries: boolean): McpHandle
         running.set(key, new AbortController());
         response.once('close', () => running.delete(key));
       }
-      await serve(request, response, body);
+      await asked_at.run(origin, () => serve(request, response, body));
     },
     close: () => handler.close(),
   };

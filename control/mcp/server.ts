@@ -10,6 +10,7 @@ import type { Transport } from '../../shared/call.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { didYouMean } from '../../shared/suggest.ts';
 import { VERSION } from '../../shared/version.ts';
+import { addApp, TOOL_META } from './app.ts';
 import { describeError } from './describe.ts';
 import { Progress } from './progress.ts';
 import { flatSchema } from './schema.ts';
@@ -31,6 +32,7 @@ const LISTED = TOOLS.map(({ name, description, input, hint }) => ({
   description,
   inputSchema: flatSchema(input) as ListedTool['inputSchema'],
   annotations: { readOnlyHint: hint === 'read_only', destructiveHint: hint === 'destructive' },
+  _meta: TOOL_META[name],
 }));
 
 /**
@@ -38,7 +40,7 @@ const LISTED = TOOLS.map(({ name, description, input, hint }) => ({
  * `signalOf` gives what cancels a call.
  */
 export function createServer(
-  transport: Transport,
+  transport: Pick<Transport, 'invoke'>,
   boundaries: boolean,
   signalOf = (context: ServerContext): AbortSignal => context.mcpReq.signal,
 ): McpServer {
@@ -63,6 +65,7 @@ export function createServer(
       return resultOf({ parts: [describeError(HolmError.from(thrown).toJSON())], failed: true });
     }
   });
+  addApp(mcp, transport);
   return mcp;
 }
 

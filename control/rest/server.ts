@@ -8,7 +8,7 @@ import { addCdpRoutes } from '../devtools/routes.ts';
 import { mcpHandler } from '../mcp/http.ts';
 import type { Settings } from '../settings.ts';
 import { addViewerRoutes } from '../viewer/routes.ts';
-import { frontServer } from './front.ts';
+import { frontServer, originOf } from './front.ts';
 import { addRoutes } from './routes.ts';
 
 const OPENAPI_PATH = '/v1/openapi.json';
@@ -43,7 +43,7 @@ export async function httpServer(control: Control, settings: Settings): Promise<
 
   const mcp = mcpHandler(control, settings.content_boundaries);
   app.all('/mcp', { schema: { hide: true } }, (request, reply) =>
-    mcp.handle(request.raw, reply.hijack().raw, request.body),
+    mcp.handle(request.raw, reply.hijack().raw, request.body, originOf(request, settings)),
   );
   app.addHook('onClose', () => mcp.close());
   return app;

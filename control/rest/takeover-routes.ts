@@ -7,4 +7,5 @@ export const takeoverRoutes = [
   route({ method: 'GET', url: `${SCREEN}/viewers`, op: 'viewers' }),
   route({ method: 'POST', url: `${SCREEN}/viewer/link`, op: 'viewer_link' }),
   route({ method: 'POST', url: `${SCREEN}/viewer/ticket`, op: 'viewer_ticket', body: 'input' }),
+  route({ method: 'GET', url: '/v1/viewer/origin', op: 'viewer_origin' }),
 ];

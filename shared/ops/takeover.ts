@@ -45,6 +45,13 @@ export const viewerLinkOps = {
     }),
     output: z.object({ ticket: z.string(), expires_at_ms: whole, socket_url: z.string() }),
   }),
+  viewer_origin: op({
+    summary: "The origin of viewers' sockets, for a content security policy.",
+    target: 'server',
+    effect: 'look',
+    input: NoInput,
+    output: z.object({ origin: z.string().nullable().describe('With no server there is none.') }),
+  }),
   takeover: op({
     summary: 'Hand a screen to a person, and give the link that controls it.',
     target: 'box',

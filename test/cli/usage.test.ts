@@ -13,6 +13,7 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 /** Operations that have no command, each with the reason. */
 const UNBOUND = {
   viewer_ticket: 'For a viewer that a program brings. A person has "holm view".',
+  viewer_origin: 'As viewer_ticket.',
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. "holm cdp" gives other tools the whole protocol.',

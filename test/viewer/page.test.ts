@@ -2,28 +2,16 @@ import { afterEach, describe, expect, test } from 'vitest';
 import { Computer } from '../../index.ts';
 import { sharedBox } from '../support/box.ts';
 import { startHolmd } from '../support/holmd.ts';
-import { ORIGINS, startSite } from '../support/site.ts';
+import { BELOW, FIELD, showForm } from './form.ts';
 import { CHROMIUM, pixelIn, placeIn, sharedPerson, statusIs } from './person.ts';
-
-const FIELD = { x: 200, y: 200 };
-const BELOW = { x: 400, y: 450 };
 
 describe.skipIf(!CHROMIUM)('in a browser', () => {
   const box = sharedBox({ spec: { desktop: { width: 1000, height: 700 } } });
   const visit = sharedPerson();
   afterEach(() => box().reclaim());
 
-  async function showForm() {
-    const path = await (await startSite(box())).put(
-      '<body style="background:#00f;margin:0"><textarea style="width:600px;height:250px"></textarea>',
-    );
-    const form = await box().browser.open(ORIGINS.main + path, { target: 'current' });
-    const text = async () => (await form.find('textarea')).elements[0].value ?? '';
-    return { form, holds: (wanted) => expect.poll(text).toBe(wanted) };
-  }
-
   test('a person watches the desktop live, fitted to their window, and cannot touch it', async () => {
-    const { form, holds } = await showForm();
+    const { form, holds } = await showForm(box());
     const page = await visit((await box().viewerLink()).url);
     await statusIs(page, 'Watching');
     await expect.poll(() => pixelIn(page, BELOW)).toBe(0x0000ff);
@@ -48,7 +36,7 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
   });
 
   test('a person takes control, types, pastes and copies Unicode, and their Done wakes the agent', async () => {
-    const { holds } = await showForm();
+    const { holds } = await showForm(box());
     const takeover = await box().handOver({ message: 'Please <b>sign</b> in' });
     const done = takeover.done();
     const page = await visit(takeover.url);
@@ -85,7 +73,7 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
   });
 
   test("on a phone, a tap clicks, and the phone's keyboard types, composes and deletes", async () => {
-    const { holds } = await showForm();
+    const { holds } = await showForm(box());
     const phone = { viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true };
     const page = await visit((await box().handOver()).url, phone);
     await statusIs(page, 'You have control');
@@ -107,7 +95,7 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
   });
 
   test('a page reconnects by itself, and a dropped connection is not Done', async () => {
-    const { holds } = await showForm();
+    const { holds } = await showForm(box());
     const first = await startHolmd();
     const remote = await Computer.attach(box().id, { server: first.url });
     const page = await visit((await remote.handOver()).url);

@@ -6,9 +6,9 @@ export function part<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
 }
 
 const PROMISES = {
-  shared: 'The agent goes on working beside you. Press Done when you have finished.',
-  exclusive: 'The agent waits, and can see the screen. Press Done when you have finished.',
-  private: 'The agent waits, and cannot see the screen or what you type. Press Done when you have finished.',
+  shared: 'The agent goes on working beside you.',
+  exclusive: 'The agent waits, and can see the screen.',
+  private: 'The agent waits, and cannot see the screen or what you type.',
 };
 
 export const HAS_TOUCH = matchMedia('(pointer: coarse)').matches;
@@ -60,5 +60,7 @@ function showControls(takeover: ViewerState['takeover']): void {
   part('request').hidden = !takeover;
   for (const id of ['keyboard', 'paste']) part(id).hidden = !takeover || !HAS_TOUCH;
   part('message').textContent = takeover?.message ?? '';
-  part('promise').textContent = takeover ? PROMISES[takeover.kind] : '';
+  part('promise').textContent = takeover
+    ? `${PROMISES[takeover.kind]} Press ${part('done').textContent} when you have finished.`
+    : '';
 }

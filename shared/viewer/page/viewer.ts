@@ -13,6 +13,8 @@ const SHARP = 9;
 export interface Hooks {
   onState?(state: ViewerState): void;
   onTicket?(ticket: string): void;
+  /** The connection is lost or refused, and will be tried again. */
+  onRetry?(): void;
   /** The box will not have this ticket again. */
   onEnd?(status: number): void;
 }
@@ -46,6 +48,10 @@ export class Viewer {
     [this.#address, this.#ticket] = [address, ticket];
     showNotice('Connecting');
     this.#connect();
+  }
+
+  close(): void {
+    this.#drop();
   }
 
   #connect(): void {
@@ -102,7 +108,8 @@ export class Viewer {
       this.#retry_ms = RETRY_MS.first;
       if (mode === 'control') this.#typing.rfb = rfb;
       if (this.#state) showLive(this.#state);
-      if (!HAS_TOUCH) this.#typing.focus();
+      // In a frame, it would take the keys of a person who is writing in the page around it.
+      if (!HAS_TOUCH && (window === top || document.hasFocus())) this.#typing.focus();
     });
     rfb.addEventListener('disconnect', () => {
       if (this.#picture !== picture) return;
@@ -127,6 +134,7 @@ export class Viewer {
     showNotice('Reconnecting', reason);
     this.#timer = setTimeout(() => this.#connect(), this.#retry_ms);
     this.#retry_ms = Math.min(2 * this.#retry_ms, RETRY_MS.most);
+    this.hooks.onRetry?.();
   }
 
   /** A connection can die without a word, as when a phone changes networks. */

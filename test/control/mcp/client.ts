@@ -17,11 +17,14 @@ export async function connect(url, env = {}) {
   client.onerror = (error) => faults.push(error);
   const stdio = {
     command: process.execPath,
-    args: [HOLM, '--local', 'mcp', '--stdio'],
+    args: [HOLM, ...(env.HOLM_SERVER_URL ? [] : ['--local']), 'mcp', '--stdio'],
     env: { ...process.env, ...env },
   };
+  const headers = env.HOLM_SERVER_TOKEN ? { authorization: `Bearer ${env.HOLM_SERVER_TOKEN}` } : {};
   await client.connect(
-    url ? new StreamableHTTPClientTransport(new URL('/mcp', url)) : new StdioClientTransport(stdio),
+    url
+      ? new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit: { headers } })
+      : new StdioClientTransport(stdio),
   );
   const called = new Set();
 

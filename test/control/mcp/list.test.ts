@@ -21,6 +21,7 @@ const UNBOUND = {
   list_images: "Images are the operator's concern.",
   remove_image: 'As list_images.',
   sweep: "An operator's chore. Every launch removes overdue boxes anyway.",
+  viewer_origin: "It goes into the live screen's resource.",
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',
   cdp_call: 'For programs: only the library has it. A model has evaluate.',
