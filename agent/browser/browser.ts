@@ -15,14 +15,6 @@ import { until } from './until.ts';
 const POLL_MS = 15;
 const MAX_GROUPS = 50;
 const FORGET_WITHIN_MS = 1000;
-/** The events that make entries in a tab's logs. */
-const LOGGED = [
-  'Log.entryAdded',
-  'Network.requestWillBeSent',
-  'Network.webSocketCreated',
-  'Runtime.consoleAPICalled',
-  'Runtime.exceptionThrown',
-];
 
 /** The agent's one connection to a screen's Chromium, and all that is known through it. */
 export class Browser {
@@ -42,9 +34,9 @@ export class Browser {
   ) {
     const memory = new Memory(screen);
     this.closed = new Promise((resolve) => channel.ended.addEventListener('abort', () => resolve()));
-    this.tabs = new Tabs(channel, this.bell, memory, this.#groups, focusedWindow);
+    this.tabs = new Tabs(channel, this.bell, memory, this.#groups, focusedWindow, custody);
     this.refs = new Refs(memory);
-    this.downloads = new Downloads(channel, this.bell);
+    this.downloads = new Downloads(channel, this.bell, custody);
   }
 
   /** Waits for a browser that may still be starting. */
@@ -55,10 +47,9 @@ export class Browser {
     deadline: Deadline,
   ): Promise<Browser> {
     const port = FIRST_DEBUGGING_PORT + screen;
-    const isUnheard = (event: string): boolean => custody.isPrivate && LOGGED.includes(event);
     deadline.obstacle = `Chromium does not answer on port ${port}`;
     for (;;) {
-      const channel = await deadline.race(Channel.connect(port, isUnheard).catch(() => undefined));
+      const channel = await deadline.race(Channel.connect(port).catch(() => undefined));
       if (channel) {
         const browser = new Browser(channel, screen, custody, focusedWindow);
         const [{ browserContextIds }] = await deadline.race(

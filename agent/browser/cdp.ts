@@ -36,14 +36,14 @@ export class Channel {
   }
 
   /** The browser's own session. All the others travel on its socket. */
-  static async connect(port: number, isUnheard: (event: string) => boolean): Promise<Channel> {
+  static async connect(port: number): Promise<Channel> {
     const { webSocketDebuggerUrl } = await CDP.Version({ host: DEBUGGING_HOST, port });
     // `local` spares fetching the protocol's description, which is over a megabyte.
     const client = await CDP({ target: webSocketDebuggerUrl, local: true });
     const root = new Channel(client, new Map());
     client.on('event', ({ method, params, sessionId }) => {
       const channel = root.channels.get(sessionId);
-      if (!channel || isUnheard(method)) return;
+      if (!channel) return;
       for (const listener of [...(channel.#listeners.get(method) ?? [])]) listener(...([params] as never));
     });
     client.on('disconnect', () => root.end());

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { shorten } from '../../shared/cut.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
+import type { Privacy } from '../takeover/custody.ts';
 import type { Channel } from './cdp.ts';
 
 const MAX_LINES = 1000;
@@ -56,6 +57,8 @@ export class ConsoleLog {
   #errors = new Tail();
   #rate = { since_ms: 0, lines: 0 };
 
+  constructor(private readonly privacy: Privacy) {}
+
   watch(channel: Channel): void {
     channel.on('Runtime.consoleAPICalled', ({ type, args, stackTrace, executionContextId: contextId }) => {
       const caller = stackTrace?.callFrames.find(({ url }) => url);
@@ -63,6 +66,7 @@ export class ConsoleLog {
       if (this.#floods()) channel.tell('Runtime.evaluate', { expression: THROTTLE, contextId, silent: true });
     });
     channel.on('Runtime.exceptionThrown', ({ exceptionDetails: { text, exception, url, lineNumber } }) => {
+      if (this.privacy.isPrivate) return;
       const line = lineOf('error', `${text} ${exception ? spelled(exception) : ''}`, url, lineNumber);
       this.uncaught = { text: line.text, at_ms: performance.now() };
       this.#add(line);
@@ -87,6 +91,7 @@ export class ConsoleLog {
   }
 
   #add(line: Line): void {
+    if (this.privacy.isPrivate) return;
     this.#all.add(line);
     if (line.level === 'error') this.#errors.add(line);
   }

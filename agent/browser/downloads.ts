@@ -5,7 +5,9 @@ import { type Deadline, spellDuration } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Download } from '../../shared/ops/page-shapes.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
+import type { Privacy } from '../takeover/custody.ts';
 import type { Channel } from './cdp.ts';
+import { originOf } from './logins/sign-ins.ts';
 import { until } from './until.ts';
 
 const MAX_DOWNLOADS = 200;
@@ -27,12 +29,13 @@ export class Downloads {
   constructor(
     private readonly browser: Channel,
     private readonly bell: Bell,
+    privacy: Privacy,
   ) {
     browser.on('Browser.downloadWillBegin', ({ guid, frameId: frame_id, url, suggestedFilename }) => {
       const download: Download = {
         id: `d${++this.#count}`,
         name: suggestedFilename.toWellFormed(),
-        url: shorten(url, MAX_URL_CHARS),
+        url: shorten(privacy.isPrivate ? (originOf(url) ?? '') : url, MAX_URL_CHARS),
         state: 'in_progress',
         bytes: 0,
       };

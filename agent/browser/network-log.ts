@@ -4,6 +4,7 @@ import { cut, shorten } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Request } from '../../shared/ops/page-reading.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
+import type { Privacy } from '../takeover/custody.ts';
 import { type Channel, unlessGone } from './cdp.ts';
 
 const MAX_REQUESTS = 1000;
@@ -36,7 +37,10 @@ export class NetworkLog {
   #count = 0;
   #dropped = 0;
 
-  constructor(private readonly announce: () => void) {}
+  constructor(
+    private readonly announce: () => void,
+    private readonly privacy: Privacy,
+  ) {}
 
   watch(channel: Channel): void {
     const on = (requestId: string, update: (exchange: Exchange) => unknown): void => {
@@ -143,6 +147,8 @@ export class NetworkLog {
     kind: string,
     frame_id?: string,
   ): void {
+    this.#by_id.delete(request_id);
+    if (this.privacy.isPrivate) return;
     const type = kind === 'XHR' ? 'fetch' : kind.toLowerCase();
     const exchange: Exchange = {
       request: {
@@ -158,7 +164,6 @@ export class NetworkLog {
       response_headers: {},
       frame_id,
     };
-    this.#by_id.delete(request_id);
     this.#by_id.set(request_id, exchange);
     if (this.#exchanges.push(exchange) <= MAX_REQUESTS) return;
     this.#exchanges.shift();

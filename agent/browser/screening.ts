@@ -1,6 +1,7 @@
 import { HolmError } from '../../shared/errors.ts';
 import { handsOff, inPrivate } from '../takeover/bar.ts';
 import type { Custody } from '../takeover/custody.ts';
+import { withoutTrail } from './trail.ts';
 
 const REFUSED = -32_000;
 /** Clients pass over an answer with this id. Playwright uses it for the same purpose. */
@@ -10,6 +11,8 @@ const MAX_HELD_BYTES = 16 * 1024 * 1024;
 /** What a client needs to know which tabs and frames there are. They say nothing of what a page holds or sends. */
 const STRUCTURE =
   /^(Target\.|Inspector\.|Runtime\.executionContext|Page\.(frame|lifecycleEvent|navigatedWithinDocument|loadEventFired|domContentEventFired))/;
+
+const SETTLES_REQUEST = /^Fetch\.(continueRequest|continueResponse|fulfillRequest|failRequest)$/;
 
 interface Message {
   id?: number;
@@ -40,6 +43,7 @@ export class Screening {
     const command = messageIn(bytes);
     // Without it, a tab that the person opens would wait for the client for ever.
     if (command.method === 'Runtime.runIfWaitingForDebugger') return this.toBrowser(bytes);
+    if (SETTLES_REQUEST.test(command.method ?? '')) await this.#letPass(command);
     return this.#refuse(command);
   }
 
@@ -49,12 +53,11 @@ export class Screening {
       return bytes.subarray(0, 12).includes(`"id":${OWN_ID}`) ? undefined : this.toClient(bytes);
     }
     const message = messageIn(bytes);
-    const { id, method = '', params = {}, sessionId } = message;
+    const { id, method = '', params = {} } = message;
     if (id !== undefined) return id === OWN_ID ? undefined : this.#refuse(message);
     // The client would have let these go on.
     if (params.waitingForDebugger) await this.#tell('Runtime.runIfWaitingForDebugger', {}, params.sessionId);
-    if (method === 'Fetch.requestPaused')
-      await this.#tell('Fetch.continueRequest', { requestId: params.requestId }, sessionId);
+    if (method === 'Fetch.requestPaused') await this.#letPass(message);
     if (!STRUCTURE.test(method)) return;
     this.#held.push(bytes);
     this.#held_bytes += bytes.length;
@@ -66,12 +69,17 @@ export class Screening {
   async catchUp(): Promise<void> {
     if (this.custody.isPrivate || this.#held.length === 0) return;
     this.#held_bytes = 0;
-    await Promise.all(this.#held.splice(0).map((bytes) => this.toClient(bytes)));
+    await Promise.all(withoutTrail(this.#held.splice(0)).map((bytes) => this.toClient(bytes)));
   }
 
   #refuse({ id, sessionId }: Message): void | Promise<void> {
     const { message } = (this.custody.isPrivate ? inPrivate : handsOff)(this.screen);
     return this.toClient(Buffer.from(JSON.stringify({ id, sessionId, error: { code: REFUSED, message } })));
+  }
+
+  /** A request that the client has intercepted goes on untouched, or the person's page would never load. */
+  #letPass({ params, sessionId }: Message): void | Promise<void> {
+    return this.#tell('Fetch.continueRequest', { requestId: params?.requestId }, sessionId);
   }
 
   #tell(method: string, params: object, sessionId?: string): void | Promise<void> {

@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { within } from '../../shared/deadline.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { Lock } from '../lock.ts';
+import type { Privacy } from '../takeover/custody.ts';
 import { type Channel, unlessGone } from './cdp.ts';
 import { ConsoleLog } from './console-log.ts';
 import { Navigations } from './navigations.ts';
@@ -31,8 +32,8 @@ export class Tab {
   readonly listening: Promise<void>;
   /** Actions on one tab take turns. */
   readonly lock = new Lock('this tab', LIMITS.screen_queue_ms);
-  readonly console = new ConsoleLog();
-  readonly network = new NetworkLog(() => this.#announce());
+  readonly console: ConsoleLog;
+  readonly network: NetworkLog;
   readonly navigations: Navigations;
   /** The last snapshot of each scope of this page. */
   readonly snapshots = new Map<string, Listing>();
@@ -57,11 +58,14 @@ export class Tab {
     readonly channel: Channel,
     info: Protocol.Target.TargetInfo,
     private readonly ring: () => void,
+    privacy: Privacy,
   ) {
     this.id = info.targetId;
     this.url = info.url;
     this.opener_id = info.openerId;
     this.context_id = info.browserContextId;
+    this.console = new ConsoleLog(privacy);
+    this.network = new NetworkLog(() => this.#announce(), privacy);
     this.navigations = new Navigations(this.id, () => this.#announce());
     channel.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt: suggestion }) => {
       this.dialog = { type, message, suggestion };

@@ -5,6 +5,7 @@ import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Tab as TabInfo } from '../../shared/ops/page-shapes.ts';
 import type { Rect } from '../../shared/ops/screen.ts';
+import type { Privacy } from '../takeover/custody.ts';
 import { type Channel, unlessGone } from './cdp.ts';
 import { SignIns } from './logins/sign-ins.ts';
 import type { Memory } from './memory.ts';
@@ -41,6 +42,7 @@ export class Tabs {
     private readonly memory: Memory,
     private readonly groups: ReadonlySet<string>,
     private readonly focusedWindow: FocusedWindow,
+    private readonly privacy: Privacy,
   ) {
     this.#labels = new Map(memory.saved.labels);
     const attaching: Promise<unknown>[] = [];
@@ -161,7 +163,7 @@ export class Tabs {
       const channel = place.child(sessionId);
       if (targetInfo.type !== 'page' || targetInfo.subtype)
         return channel.tell('Runtime.runIfWaitingForDebugger');
-      const tab = new Tab(channel, targetInfo, () => this.bell.ring());
+      const tab = new Tab(channel, targetInfo, () => this.bell.ring(), this.privacy);
       this.signIns.watch(tab, targetInfo.canAccessOpener ? this.#tabs.get(tab.opener_id ?? '') : undefined);
       this.#tabs.set(tab.id, tab);
       this.#places.set(tab, place_id);

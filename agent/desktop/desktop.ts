@@ -132,10 +132,16 @@ export class Desktop {
 
   /** Lets go of every key and button. */
   async releaseAll(): Promise<void> {
-    this.mouse.holds.releaseAll();
-    this.keyboard.holds.releaseAll();
+    await this.releaseOwn();
     this.display.pointer.reset();
     await this.#unlessLost(this.display.keyboard.reset());
+  }
+
+  /** Lets go of what calls have pressed, and of nothing that a person holds. */
+  releaseOwn(): Promise<void> {
+    this.mouse.holds.releaseAll();
+    this.keyboard.holds.releaseAll();
+    return this.#unlessLost(this.display.flush());
   }
 
   /** Nothing stays pressed on a display that is gone. */

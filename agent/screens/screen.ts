@@ -92,10 +92,6 @@ export class Screen {
     await this.#stage?.restartDock();
   }
 
-  get browser(): Browser | undefined {
-    return this.#browser;
-  }
-
   /** Ends the browser and a recording cleanly, and starts nothing more. The rest ends with the box. */
   async close(cause: HolmError): Promise<void> {
     this.#closing.abort(cause);

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { z } from 'zod';
 import { Bell } from '../../shared/bell.ts';
 import { HolmError, messageOf } from '../../shared/errors.ts';
@@ -12,13 +13,16 @@ export type Ending = z.output<typeof Ending>;
 // The xdotool wrapper reads this file too, and looks for `kind`.
 const Saved = z.object({ version: z.literal(1), takeover: Takeover.optional(), ending: Ending.optional() });
 
+/** For whatever keeps a record, which it must not do of a private takeover. */
+export type Privacy = Pick<Custody, 'isPrivate'>;
+
 /** Who has a screen, and who is looking at it. A takeover outlives the agent. */
 export class Custody {
   /** Rings at every change. */
   readonly bell = new Bell();
   /** The takeover has begun to end: the person is cut off, and the agent is not yet let in. */
   closing = false;
-  /** When the last person with control left, if one has been here during this takeover. */
+  /** When the last person with control left, if one has been here since the newest link was made. */
   left_ms: number | undefined;
   readonly #connected = { view: 0, control: 0 };
   #saved: z.output<typeof Saved>;
@@ -55,8 +59,17 @@ export class Custody {
     const { id = randomBytes(8).toString('hex'), kind = 'shared', message } = this.takeover ?? {};
     const is_stricter = TakeoverKind.options.indexOf(asked.kind) > TakeoverKind.options.indexOf(kind);
     const takeover = { id, kind: is_stricter ? asked.kind : kind, message: asked.message ?? message };
-    if (!this.takeover) this.left_ms = undefined;
-    this.#keep({ version: 1, takeover });
+    try {
+      writeState(takeoverFileOf(this.screen), { version: 1, takeover });
+    } catch (error) {
+      throw new HolmError(
+        'failed',
+        `The box could not save who has screen ${this.screen}: ${messageOf(error)}.`,
+      );
+    }
+    this.left_ms = undefined;
+    this.#saved = { version: 1, takeover };
+    this.bell.ring();
     return takeover;
   }
 
@@ -67,7 +80,14 @@ export class Custody {
 
   end(ending: Ending): void {
     this.closing = false;
-    this.#keep({ version: 1, ending });
+    this.#saved = { version: 1, ending };
+    this.bell.ring();
+    try {
+      writeState(takeoverFileOf(this.screen), this.#saved);
+    } catch {
+      // A full disk must not keep out the commands that would clear it.
+      rmSync(takeoverFileOf(this.screen), { force: true });
+    }
   }
 
   /** Counts a viewer until the result is disposed of. */
@@ -79,18 +99,5 @@ export class Custody {
     };
     count(1);
     return { [Symbol.dispose]: () => count(-1) };
-  }
-
-  #keep(saved: z.output<typeof Saved>): void {
-    try {
-      writeState(takeoverFileOf(this.screen), saved);
-    } catch (error) {
-      throw new HolmError(
-        'failed',
-        `The box could not save who has screen ${this.screen}: ${messageOf(error)}.`,
-      );
-    }
-    this.#saved = saved;
-    this.bell.ring();
   }
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { within } from '../../shared/deadline.ts';
+import { Deadline, within } from '../../shared/deadline.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { log } from '../../shared/log.ts';
 import type { Takeover } from '../../shared/ops/takeover.ts';
@@ -13,6 +13,7 @@ import type { Ending } from './custody.ts';
 
 /** How long calls and viewers that have been cut off get to let go of what they pressed. */
 const UNWIND_WITHIN_MS = 3000;
+const REJOIN_WITHIN_MS = 15_000;
 
 /** Passes one screen from the agent to a person and back, so that nothing of the one is left for the other. */
 export class Handover {
@@ -33,8 +34,8 @@ export class Handover {
     const takeover = custody.begin(asked);
     if (custody.excludes) endXdotoolOn(number);
     await Promise.all([within(UNWIND_WITHIN_MS, this.interrupt()), custody.isPrivate && this.#mute(true)]);
-    // What is down while a person drives may be theirs.
-    if (!custody.viewers.person_driving) await this.screen.desktop?.releaseAll();
+    const { desktop } = this.screen;
+    await (custody.viewers.person_driving ? desktop?.releaseOwn() : desktop?.releaseAll());
     return takeover;
   }
 
@@ -49,11 +50,9 @@ export class Handover {
         while (custody.viewers.person_driving) await custody.bell.next();
       };
       await within(UNWIND_WITHIN_MS, gone());
-      const { desktop, browser } = this.screen;
+      if (custody.isPrivate) await this.#forget();
+      const { desktop } = this.screen;
       if (custody.excludes) await desktop?.releaseAll();
-      if (custody.isPrivate) {
-        await Promise.all([desktop?.clipboard.empty(), browser?.forgetConsoles(), this.#mute(false)]);
-      }
       desktop?.expectDrawing();
     } catch (error) {
       custody.closing = false;
@@ -61,6 +60,16 @@ export class Handover {
     }
     custody.end(ending);
     return true;
+  }
+
+  async #forget(): Promise<void> {
+    // An agent that has just restarted is not yet connected to the programs that remember.
+    using deadline = new Deadline(REJOIN_WITHIN_MS, 'Finding the screen');
+    const browser = await this.screen.session(deadline).then(
+      (session) => session.browser,
+      () => undefined,
+    );
+    await Promise.all([this.screen.desktop?.clipboard.empty(), browser?.forgetConsoles(), this.#mute(false)]);
   }
 
   async #mute(muted: boolean): Promise<void> {

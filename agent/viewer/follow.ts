@@ -35,7 +35,7 @@ export async function follow(
     }
   };
   const listen = async (): Promise<void> => {
-    const messages = new Unframer();
+    const messages = new Unframer(DONE.length);
     for await (const piece of body) {
       for (const message of messages.take(piece))
         if (message.toString() === DONE && hasControl()) await finish();

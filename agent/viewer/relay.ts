@@ -4,6 +4,7 @@ import { HolmError, messageOf } from '../../shared/errors.ts';
 import { framed, Unframer } from '../../shared/link/framing.ts';
 import type { ViewerMode } from '../../shared/ops/takeover.ts';
 import { vncSocketOf } from '../../shared/screen-layout.ts';
+import { MAX_PASTE_BYTES } from '../../shared/viewer/news.ts';
 import type { ViewerPass } from '../../shared/viewer/pass.ts';
 import type { ScreenContext } from '../handler.ts';
 import { admit } from './admission.ts';
@@ -11,6 +12,8 @@ import { Hands } from './hands.ts';
 import { RfbReader, type Said } from './rfb.ts';
 
 const MAX_VIEWERS = 50;
+/** The largest paste, and room for what is sent along with it. */
+const MAX_MESSAGE_BYTES = MAX_PASTE_BYTES + 64 * 1024;
 
 /** One viewer's RFB. The VNC server only ever sends pictures: input goes to `Hands`, or for a watcher nowhere. */
 export async function relayScreen(
@@ -45,12 +48,14 @@ export async function relayScreen(
 
   let obeying: Promise<unknown> = Promise.resolve();
   const listen = async (): Promise<void> => {
-    const [messages, reader] = [new Unframer(), new RfbReader()];
+    const [messages, reader] = [new Unframer(MAX_MESSAGE_BYTES), new RfbReader()];
     for await (const piece of body) {
-      for (const said of [...messages.take(piece)].flatMap((message) => [...reader.take(message)])) {
-        if (server.destroyed) return;
-        obeying = obey(said);
-        await obeying;
+      for (const message of messages.take(piece)) {
+        for (const said of reader.take(message)) {
+          if (server.destroyed) return;
+          obeying = obey(said);
+          await obeying;
+        }
       }
     }
   };

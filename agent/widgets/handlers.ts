@@ -58,11 +58,13 @@ export function widgetHandlers({ features }: Boot): Handlers<keyof typeof widget
 
 /** Does something to a widget, and reports it as it is afterwards. */
 async function act(
-  { desktop }: Scene,
+  { desktop, deadline }: Scene,
   match: Match,
   work: () => Promise<string | undefined>,
 ): Promise<Outcome> {
   const before = await describe(match, desktop.size);
+  // The call may have been cut short while the application took its time to answer.
+  deadline.check();
   try {
     desktop.expectDrawing();
     const action = await work();

@@ -12,6 +12,7 @@ import { TICKET_MS } from './links.ts';
 
 const RENEW_EVERY_MS = 60_000;
 const SILENT_FOR_MS = 30_000;
+const MAX_GOODBYE_BYTES = 1024;
 
 /** A viewer's two sockets: RFB, and the news for its page. */
 export function addViewerSockets(app: FastifyInstance, fleet: Fleet, settings: Settings): void {
@@ -47,7 +48,10 @@ export function addViewerSockets(app: FastifyInstance, fleet: Fleet, settings: S
     const connection = await new Connection(fleet.links, call, { binary: true }).openFor(request);
     return (socket) => connection.attach(socket);
   });
-  serve('events', async (admission) => (socket) => tellNews(socket, admission, fleet));
+  serve('events', async (admission, request) => (socket) => {
+    if (admission.pass instanceof HolmError) hearNoMore(request);
+    tellNews(socket, admission, fleet);
+  });
 }
 
 /** A page cannot see why a handshake failed, so this socket opens first, and gives the reason as it closes. */
@@ -68,6 +72,12 @@ function tellNews(socket: WebSocket, { pass, ticket }: Admission, { links, key }
   every(HEARTBEAT_MS, socket, () => tell({}));
   every(RENEW_EVERY_MS, socket, renew);
   void renew();
+}
+
+/** A socket that is closing still gathers whole messages, and a stranger has nothing to say but goodbye. */
+function hearNoMore({ raw: { socket } }: FastifyRequest): void {
+  const limit = socket.bytesRead + MAX_GOODBYE_BYTES;
+  socket.on('data', () => socket.bytesRead > limit && socket.destroy());
 }
 
 /** Proxies close a socket that is quiet. And a person whose network has gone must not seem to be there still. */

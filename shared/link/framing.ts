@@ -20,6 +20,8 @@ export class Unframer {
   /** That of the message under way, once its head has come. */
   #length: number | undefined;
 
+  constructor(private readonly max_bytes = LIMITS.message_bytes) {}
+
   /** The messages that `piece` completes. */
   *take(piece: Uint8Array): Generator<Buffer> {
     this.#pieces.push(piece);
@@ -32,8 +34,8 @@ export class Unframer {
         continue;
       }
       this.#length = this.#shift(HEAD_BYTES).readUInt32BE();
-      if (this.#length > LIMITS.message_bytes)
-        throw new HolmError('bad_request', `A message is over the limit of ${LIMITS.message_bytes} bytes.`);
+      if (this.#length > this.max_bytes)
+        throw new HolmError('bad_request', `A message is over the limit of ${this.max_bytes} bytes.`);
     }
   }
 

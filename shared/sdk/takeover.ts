@@ -12,6 +12,8 @@ export class Takeover implements AsyncDisposable {
   readonly password: string | undefined;
   readonly exclusive: boolean;
   readonly private: boolean;
+  /** Once it is over, the screen may be in another takeover, which is not this object's to end. */
+  #is_over = false;
 
   constructor(
     private readonly call: Caller,
@@ -23,10 +25,12 @@ export class Takeover implements AsyncDisposable {
   /** Resolves when the person presses Done. A release rejects, and so does running out of time. */
   async done({ signal, ...input }: WaitOptions = {}): Promise<void> {
     await this.call('wait_person', input, { signal });
+    this.#is_over = true;
   }
 
   async end(options?: CallOptions): Promise<void> {
-    await this.call('release', {}, options);
+    if (!this.#is_over) await this.call('release', {}, options);
+    this.#is_over = true;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { loadSigningKey } from '../../control/auth/signing-key.ts';
 import { Computer } from '../../index.ts';
 import { ticketFor } from '../../shared/viewer/pass.ts';
@@ -111,6 +113,32 @@ describe('RFB', () => {
 
     await box().handOver();
     await expect(connectRfb(socketOf(url, 'control'))).rejects.toMatchObject(refusal(403, 'has ended'));
+  });
+
+  test("a stricter takeover lets go of the agent's keys, and not of the person's", async () => {
+    using person = await connectRfb(socketOf((await box().share()).url, 'control'));
+    await box().keyDown('F4', { hold_ms: 60_000 });
+    person.key(SHIFT, true);
+    await person.roundTrip();
+    await box().handOver();
+    await page.saw(['keyup', 'F4', true]);
+  });
+
+  test('a watcher cannot send the box a huge message, nor a stranger the server', async () => {
+    const { url } = await box().viewerLink();
+    using watcher = await connectRfb(socketOf(url));
+    watcher.send(Buffer.alloc(6 * 2 ** 20, Buffer.of(5, 0, 0, 0, 0, 0)));
+    await watcher.closed;
+
+    const stranger = new WebSocket(socketOf(url).replace(/socket.*/, 'events')).on('error', () => {});
+    await once(
+      stranger.once('open', () => stranger.pause()),
+      'open',
+    );
+    expect(await new Promise((sent) => stranger.send(Buffer.alloc(64 * 2 ** 20), sent))).toBeInstanceOf(
+      Error,
+    );
+    stranger.terminate();
   });
 
   test('behind a public address a link is short-lived, and needs no bearer token', async () => {

@@ -2,13 +2,16 @@ import { once } from 'node:events';
 import { chromium } from 'playwright-core';
 import { afterEach, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
+import { takeoverFileOf } from '../../shared/screen-layout.ts';
+import { APP, PROVIDER, serveApp } from '../agent/browser/logins/app.ts';
 import { refused } from '../agent/browser/support.ts';
 import { shell } from '../agent/support.ts';
-import { sharedSite } from '../support/site.ts';
+import { ORIGINS, sharedSite } from '../support/site.ts';
 import { sharedSurfaces } from '../support/surfaces.ts';
 import { connectRfb, socketOf } from './rfb-client.ts';
 
-const { box, open } = sharedSite({ spec: { desktop: { width: 800, height: 600, screens: 2 } } });
+const site = sharedSite({ spec: { desktop: { width: 800, height: 600, screens: 2 } } });
+const { box, open } = site;
 const { holm, rest, run, tool } = sharedSurfaces(box);
 afterEach(() => box().reclaim());
 
@@ -18,6 +21,12 @@ async function pressDone(link) {
   await once(events, 'open');
   events.send('done');
   await once(events, 'close');
+}
+
+/** Leaves a program in the box, which runs `command` when a tab's address or title has these words. */
+function onceTabShows(words, command) {
+  const script = `setInterval(async () => (await (await fetch('http://127.0.0.1:9222/json')).text()).includes('${words}') && process.exit(), 100)`;
+  return box().exec(['sh', '-c', `(node -e "$0"; ${command}) >/dev/null 2>&1 &`, script]);
 }
 
 async function withPlaywright(use) {
@@ -182,6 +191,78 @@ test('what is typed in a private takeover reaches no read, log, recording or Dev
   expect([...new Set(colours)]).toEqual(['001', '000']);
 });
 
+test('a private takeover keeps no address or title on the way, yet its login can be saved', async () => {
+  await serveApp(site);
+  await box().browser.setCookies([{ name: 'sso', value: '1' }], { url: PROVIDER });
+  const file = await site.handle(
+    `(_, response) => response.setHeader('content-disposition', 'attachment').end('x')`,
+  );
+  const step = await site.put(`<body onload="document.title = location.search;
+    setTimeout(() => location = '${APP}/app', 500)">`);
+  const page = await open(`<input autofocus onchange="location = '${file}?p=' + value;
+    setTimeout(() => location = '${step}?p=' + value, 1000)">`);
+  const client = new WebSocket((await box().cdpAddress()).ws_url.replace(/browser\/.*/, `page/${page.id}`));
+  const heard = [];
+  await once(client, 'open');
+  client.on('message', (message) => heard.push(String(message)));
+  client.send('{"id":1,"method":"Target.setDiscoverTargets","params":{"discover":true}}');
+  client.send('{"id":2,"method":"Page.enable"}');
+  await expect.poll(() => heard.join()).toMatch('{"id":2,');
+  await onceTabShows('user=', 'DISPLAY=:1 xdotool mousemove 7 7');
+
+  using person = await connectRfb(socketOf((await box().handOver({ private: true })).url, 'control'));
+  person.tap(...Buffer.from('hunter2'), 0xff09);
+  await expect.poll(() => box().screen(1).cursor(), { timeout: 30_000 }).toEqual({ x: 7, y: 7 });
+  await box().reclaim();
+  await expect.poll(() => heard.join()).toMatch('/app?user=');
+  client.close();
+  const downloads = await box().browser.downloads();
+  expect(downloads.at(-1).url).toBe(ORIGINS.main);
+  expect(heard.join()).not.toMatch('hunter2');
+  expect((await box().browser.exportState()).origins).toContain(PROVIDER);
+});
+
+test("a DevTools client that intercepts requests does not hold up the person's", async () => {
+  const next = await site.put('<title>Arrived</title>');
+  await open(`<input autofocus oninput="location = '${next}'">`);
+  await withPlaywright(async (theirs) => {
+    await theirs.route('**', (route) => route.abort().catch(() => {}));
+    using person = await connectRfb(socketOf((await box().handOver()).url, 'control'));
+    person.tap(0x61);
+    await expect.poll(async () => (await box().windows.active()).title).toMatch('Arrived');
+  });
+});
+
+test('a private takeover that is released just as the agent restarts still leaves nothing', async () => {
+  const page = await open(
+    `<input autofocus oninput="console.log('typed'); this.select(); document.execCommand('copy'); document.title = 'Copied'">`,
+  );
+  await onceTabShows('Copied', 'pkill -KILL -f "agent[.]cjs"');
+  using person = await connectRfb(socketOf((await box().handOver({ private: true })).url, 'control'));
+  person.tap(0x61);
+  await person.closed;
+  await expect.poll(() => box().reclaim(), { interval: 1 }).toBeDefined();
+  expect([(await page.console()).lines, await box().clipboard()]).toEqual([[], '']);
+});
+
+test('a takeover ends though that cannot be saved', async () => {
+  const obstacle = `${takeoverFileOf(0)}.new`;
+  await box().handOver();
+  await box().exec(['mkdir', obstacle]);
+  expect((await box().reclaim()).taken_over).toBe(false);
+  await shell(box(), `rmdir ${obstacle} && xdotool mousemove 9 9`);
+});
+
+test('a takeover that is done does not end the next one as it is disposed of', async () => {
+  {
+    await using first = await box().handOver();
+    await pressDone(first.url);
+    await first.done();
+    await box().handOver({ private: true });
+  }
+  expect((await box().viewers()).takeover.kind).toBe('private');
+});
+
 test('a takeover outlives the command that began it and the agent, and another process ends it', async () => {
   const link = (await holm('takeover', '--message', 'Sign in')).trim();
   await box()
@@ -238,6 +319,8 @@ test('Done wakes a wait on every surface, and a watcher cannot say it', async ()
 test('a person who has come and left frees the screen, which stays handed over', async () => {
   (await connectRfb(socketOf((await box().handOver()).url, 'control')))[Symbol.dispose]();
   expect([await box().waitUntilFree(), (await box().viewers()).taken_over]).toEqual(['left', true]);
+  await box().handOver();
+  await refused(box().waitUntilFree({ within_ms: 100 }), 'timeout');
 });
 
 test("MCP's tools give a status, and a ticket that is nowhere in what the model reads", async () => {
