@@ -15,9 +15,10 @@ import { type Context, handlers } from './handlers.ts';
 import { Idempotency } from './idempotency.ts';
 import { loadRuntimes } from './runtimes/registry.ts';
 import { stateFolder } from './state-folder.ts';
-import { MemoryStore } from './stores/memory.ts';
+import { memoryBackend } from './stores/backends/memory.ts';
+import { openBackend } from './stores/open.ts';
 import { StateFiles } from './stores/state-files.ts';
-import type { Store } from './stores/store.ts';
+import { Store } from './stores/store.ts';
 
 // The agent's own deadline gives the better message, so ours for a relayed call comes well after it.
 const RELAY_SLACK_MS = LIMITS.screen_queue_ms + 90_000;
@@ -102,12 +103,16 @@ export class Control implements Transport {
   }
 }
 
-/** A control plane set up from the environment. */
-export function openEmbedded(env: NodeJS.ProcessEnv, store: Store = storeWithoutServer(env)): Control {
-  return new Control(new Fleet(loadRuntimes(env), store, loadSigningKey(env)), new Forwarders(env));
+/** A control plane with no server. Named states must outlive its process, and nothing else has to. */
+export function openEmbedded(env: NodeJS.ProcessEnv): Control {
+  const key = loadSigningKey(env);
+  const store = new Store(memoryBackend(), key, new StateFiles(join(stateFolder(env), 'states')));
+  return new Control(new Fleet(loadRuntimes(env), store, key), new Forwarders(env));
 }
 
-/** Named states must outlive this process, and nothing else has to. */
-function storeWithoutServer(env: NodeJS.ProcessEnv): Store {
-  return new MemoryStore(new StateFiles(join(stateFolder(env), 'states')));
+/** A server's control plane, on the store that the environment names. */
+export async function openServed(env: NodeJS.ProcessEnv): Promise<Control> {
+  const [registry, key] = [loadRuntimes(env), loadSigningKey(env)];
+  const store = await Store.open(await openBackend(env), key);
+  return new Control(new Fleet(registry, store, key), new Forwarders(env));
 }

@@ -7,7 +7,6 @@ import { log } from '../shared/log.ts';
 import { VERSION } from '../shared/version.ts';
 import type { Control } from './control.ts';
 import { readSettings } from './settings.ts';
-import { MemoryStore } from './stores/memory.ts';
 
 const GRACE_MS = 5000;
 
@@ -22,6 +21,7 @@ Serves holm's REST API under /v1 and MCP at /mcp. It takes no arguments; the env
   HOLM_SERVER_RUNTIMES     which runtimes to use, such as docker,bubblewrap
   HOLM_SERVER_SECRET_KEY   the 32-byte key that boxes are opened with; or HOLM_SERVER_SECRET_FILE
   HOLM_SERVER_REAP_SECS    how often overdue boxes are removed (30)
+  HOLM_STORAGE_BACKEND     memory, local, sqlite, postgres or s3; the manual has each one's settings
   HOLM_CONTENT_BOUNDARIES  1 puts page text between markers in the answers of /mcp
 
 Example:
@@ -30,11 +30,11 @@ Example:
 async function serve(): Promise<void> {
   const settings = readSettings(process.env);
   const told = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-  const [{ openEmbedded }, { httpServer }] = await Promise.all([
+  const [{ openServed }, { httpServer }] = await Promise.all([
     import('./control.ts'),
     import('./rest/server.ts'),
   ]);
-  const control = openEmbedded(process.env, new MemoryStore());
+  const control = await openServed(process.env);
   const app = await httpServer(control, settings);
   const { boxes } = await control.invoke({ op: 'list_boxes', input: {} });
 
@@ -44,21 +44,22 @@ async function serve(): Promise<void> {
     throw new HolmError('unavailable', `${host}:${port} is in use. Set HOLM_SERVER_ADDR to a free address.`);
   });
   log(`holmd ${VERSION} is listening on ${address}; boxes taken back: ${boxes.length}`);
-  void reap(control, settings.reap_ms);
+  void every(settings.reap_ms, 'sweep', async () => {
+    for (const id of (await control.invoke({ op: 'sweep', input: {} })).boxes)
+      log(`removed ${id}, whose time was up`);
+  });
+  void every(settings.prune_ms, 'prune the store', () =>
+    control.fleet.store.prune(Date.now() - settings.keep_entries_ms),
+  );
 
   await told;
   await shutDown(app, control);
 }
 
-async function reap(control: Control, every_ms: number): Promise<never> {
+async function every(ms: number, chore: string, work: () => Promise<unknown>): Promise<never> {
   for (;;) {
-    try {
-      const { boxes } = await control.invoke({ op: 'sweep', input: {} });
-      for (const id of boxes) log(`removed ${id}, whose time was up`);
-    } catch (error) {
-      log('could not sweep', error);
-    }
-    await after(every_ms);
+    await work().catch((error) => log(`could not ${chore}`, error));
+    await after(ms);
   }
 }
 
@@ -70,6 +71,7 @@ async function shutDown(app: FastifyInstance, control: Control): Promise<void> {
   await control.close(new HolmError('unavailable', 'The server shut down during the call.'));
   // The last replies are written a few turns after their calls end.
   await Promise.race([closed, after(GRACE_MS / 20)]);
+  await Promise.race([control.fleet.store.close(), after(GRACE_MS)]);
 }
 
 const [argument] = process.argv.slice(2);

@@ -4,6 +4,7 @@ import { wantsBoundaries } from '../shared/page-text/boundaries.ts';
 import { keepSecret } from '../shared/redact.ts';
 
 const MIN_TOKEN_CHARS = 16;
+const DAY_SECS = 86_400;
 
 /** What holmd takes from its environment, beyond what every control plane does. */
 export interface Settings {
@@ -12,6 +13,8 @@ export interface Settings {
   token?: string;
   public_url?: URL;
   reap_ms: number;
+  prune_ms: number;
+  keep_entries_ms: number;
   content_boundaries: boolean;
 }
 
@@ -38,20 +41,20 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     throw invalid('HOLM_PUBLIC_URL must be an origin, such as https://boxes.example.com.');
   }
 
-  const reap_secs = Number(env.HOLM_SERVER_REAP_SECS || 30);
-  if (!(reap_secs >= 1 && reap_secs <= 86_400))
-    throw invalid('HOLM_SERVER_REAP_SECS must be from 1 to 86400.');
-
-  const backend = env.HOLM_STORAGE_BACKEND?.trim() || 'memory';
-  if (backend !== 'memory')
-    throw invalid(`HOLM_STORAGE_BACKEND is "${backend}", but the only store is "memory".`);
+  const msOf = (name: string, usual_secs: number, most_secs: number): number => {
+    const secs = Number(env[name] || usual_secs);
+    if (secs >= 1 && secs <= most_secs) return secs * 1000;
+    throw invalid(`${name} must be from 1 to ${most_secs}.`);
+  };
 
   return {
     host,
     port,
     token,
     public_url: public_url ? new URL(public_url) : undefined,
-    reap_ms: reap_secs * 1000,
+    reap_ms: msOf('HOLM_SERVER_REAP_SECS', 30, DAY_SECS),
+    prune_ms: msOf('HOLM_PRUNE_SECS', 3600, 7 * DAY_SECS),
+    keep_entries_ms: msOf('HOLM_KEEP_ENTRIES_SECS', 7 * DAY_SECS, 3650 * DAY_SECS),
     content_boundaries: wantsBoundaries(env),
   };
 }

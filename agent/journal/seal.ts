@@ -1,9 +1,6 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { createHmac } from 'node:crypto';
+import { decrypt, encrypt } from '../../shared/cipher.ts';
 import { pack, unpack } from '../../shared/link/message.ts';
-
-const CIPHER = 'aes-256-gcm';
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 
 /**
  * All that the journal keeps of a call is derived from the call's key, which is itself kept nowhere. So
@@ -22,17 +19,11 @@ export class Seal {
   }
 
   close(value: unknown): Buffer {
-    const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv(CIPHER, this.#derive('outcome'), nonce);
-    return Buffer.concat([nonce, cipher.update(pack(value)), cipher.final(), cipher.getAuthTag()]);
+    return encrypt(this.#derive('outcome'), pack(value));
   }
 
   open(sealed: Buffer): unknown {
-    const decipher = createDecipheriv(CIPHER, this.#derive('outcome'), sealed.subarray(0, NONCE_BYTES));
-    decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
-    return unpack(
-      Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]),
-    );
+    return unpack(decrypt(this.#derive('outcome'), sealed));
   }
 
   #derive(purpose: string | Buffer): Buffer {

@@ -1,5 +1,6 @@
 import {
   createHash,
+  createHmac,
   createPrivateKey,
   createPublicKey,
   hkdfSync,
@@ -27,6 +28,12 @@ export function loadSigningKey(env: NodeJS.ProcessEnv): SigningKey {
   if (env.HOLM_SERVER_SECRET_KEY) return derive(env.HOLM_SERVER_SECRET_KEY, 'HOLM_SERVER_SECRET_KEY');
   const path = env.HOLM_SERVER_SECRET_FILE || join(stateFolder(env), 'key');
   return derive(readOrCreate(path), `The key file ${path}`);
+}
+
+/** 32 bytes for one purpose, which every server with the key derives alike. */
+export function secretFor({ private_key }: SigningKey, ...purpose: (string | number | undefined)[]): Buffer {
+  const secret = private_key.export({ format: 'der', type: 'pkcs8' });
+  return createHmac('sha256', secret).update(JSON.stringify(purpose)).digest();
 }
 
 function derive(written: string, source: string): SigningKey {

@@ -46,13 +46,8 @@ export class Directory {
 
     const silent: Silences = [];
     await this.survey(this.registry.entries, silent);
-    const matching = (await this.store.listBoxes()).filter(({ record }) =>
-      record.id.startsWith(`box_${digits}`),
-    );
-    const living = matching.filter((box) => !box.gone);
-    const [first, ...others] = (living.length > 0 ? living : matching.slice(-1)).map(
-      ({ record }) => record.id,
-    );
+    const { living, ended } = await this.store.idsFrom(`box_${digits}`);
+    const [first, ...others] = living.length > 0 ? living : ended.slice(-1);
     if (!first) throw noSuchBox(`"${written}"`, silent);
     if (others.length === 0) return first;
     const some = [first, ...others].slice(0, 5).join(', ');
@@ -98,7 +93,7 @@ export class Directory {
     entries = this.registry.entries,
     silent: Silences = [],
   ): Promise<(FoundBox | UnreachableBox)[]> {
-    const known = (await this.store.listBoxes()).filter((box) => !box.gone);
+    const known = await this.store.livingBoxes();
     const surveys = entries.map(async (entry) => {
       const expected = known.filter((box) => box.record.runtime === entry.name);
       let sightings: Sighting[];
@@ -147,8 +142,10 @@ export class Directory {
     const { expires_at_ms, state } = seen;
     const overdue: Gone | undefined =
       expires_at_ms <= this.now() ? { why: 'expired', at_ms: expires_at_ms } : undefined;
-    const gone = (await this.store.getBox(seen.id))?.gone ?? seen.ended ?? overdue;
-    await this.store.putBox({ record, expires_at_ms, gone });
+    const known = await this.store.getBox(seen.id);
+    const gone = known?.gone ?? seen.ended ?? overdue;
+    if (known?.expires_at_ms !== expires_at_ms || known.gone !== gone)
+      await this.store.putBox({ record, expires_at_ms, gone });
     return { record, expires_at_ms, gone, entry, state };
   }
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Ending } from '../../shared/boot.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import { Placement, Spec } from '../../shared/ops/spec.ts';
@@ -16,17 +15,12 @@ const BoxRecord = z.object({
 });
 export type BoxRecord = z.output<typeof BoxRecord>;
 
-export interface Gone {
-  why: Ending | 'removed' | 'lost';
-  at_ms: number;
-}
+const Gone = z.object({ why: z.enum(['expired', 'idle', 'removed', 'lost']), at_ms: z.number() });
+export type Gone = z.output<typeof Gone>;
 
 /** A box as a server last knew it. */
-export interface KnownBox {
-  record: BoxRecord;
-  expires_at_ms: number;
-  gone?: Gone;
-}
+export const KnownBox = z.object({ record: BoxRecord, expires_at_ms: z.number(), gone: Gone.optional() });
+export type KnownBox = z.output<typeof KnownBox>;
 
 /** A label that is not a record of ours gives undefined. */
 export function recordIn(label: string): BoxRecord | undefined {

@@ -3,7 +3,7 @@ import { LIMITS } from '../../shared/limits.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import { spellList } from '../../shared/spell-list.ts';
 import type { Context } from '../handlers.ts';
-import type { States } from '../stores/store.ts';
+import type { States } from '../stores/states.ts';
 
 export async function saveState(
   { name, ...carry }: Parsed<'save_state'>,

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errnoOf, HolmError, messageOf } from '../../shared/errors.ts';
 import { writePrivateFile } from '../../shared/sdk/local-files.ts';
-import type { States } from './store.ts';
+import type { States } from './states.ts';
 
 const ENDING = '.json';
 

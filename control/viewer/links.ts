@@ -1,11 +1,10 @@
-import { createHmac } from 'node:crypto';
 import { hostname } from 'node:os';
 import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import { MAX_LIFETIME_SECS } from '../../shared/ops/spec.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import { ANY_TAKEOVER, type Place, ticketFor, type ViewerPass } from '../../shared/viewer/pass.ts';
-import type { SigningKey } from '../auth/signing-key.ts';
+import { type SigningKey, secretFor } from '../auth/signing-key.ts';
 import type { BoxRecord } from '../boxes/record.ts';
 import { desktopOf } from '../boxes/spec.ts';
 import type { Context } from '../handlers.ts';
@@ -22,10 +21,7 @@ export function viewerPath({ box, screen }: { box: string; screen: number | stri
 
 /** Derived, so that every server with the key knows it, and each takeover has another. It has 80 bits. */
 export function passwordFor(key: SigningKey, { box, screen }: Place, takeover?: string): string {
-  const secret = key.private_key.export({ format: 'der', type: 'pkcs8' });
-  const digest = createHmac('sha256', secret)
-    .update(JSON.stringify(['viewer', box, screen, takeover]))
-    .digest('hex');
+  const digest = secretFor(key, 'viewer', box, screen, takeover).toString('hex');
   return digest.slice(0, 20).replace(/.{4}(?!$)/g, '$&-');
 }
 

@@ -4,7 +4,8 @@ import { loadSigningKey } from '../../../control/auth/signing-key.ts';
 import { Fleet } from '../../../control/boxes/fleet.ts';
 import { Control } from '../../../control/control.ts';
 import { loadRuntimes } from '../../../control/runtimes/registry.ts';
-import { MemoryStore } from '../../../control/stores/memory.ts';
+import { memoryBackend } from '../../../control/stores/backends/memory.ts';
+import { Store } from '../../../control/stores/store.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import { RUNTIMES } from '../../support/runtimes.ts';
 
@@ -16,7 +17,9 @@ function plane(name, key = newKey()) {
   const registry = loadRuntimes({ ...process.env, HOLM_SERVER_RUNTIMES: name });
   const { runtime } = registry.named(name);
   const clock = { ahead_ms: 0 };
-  const control = new Control(new Fleet(registry, new MemoryStore(), key, () => Date.now() + clock.ahead_ms));
+  const control = new Control(
+    new Fleet(registry, new Store(memoryBackend(), key), key, () => Date.now() + clock.ahead_ms),
+  );
   const left = async () =>
     (await runtime.list()).filter(({ labels }) => labels.key === key.id).map(({ id }) => id);
   onTestFinished(async () => {

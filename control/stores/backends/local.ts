@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { errnoOf } from '../../../shared/errors.ts';
+import type { Backend } from '../backend.ts';
+
+const DRAFTS = '.drafts';
+/** A younger draft may be another server's, on its way. */
+const STALE_DRAFT_MS = 3_600_000;
+
+/** A file for each key. */
+export async function localBackend(folder: string): Promise<Backend> {
+  const root = resolve(folder);
+  const drafts = join(root, DRAFTS);
+  await mkdir(drafts, { recursive: true, mode: 0o700 });
+  for (const name of await readdir(drafts)) {
+    const found = await stat(join(drafts, name)).catch(unlessMissing);
+    if (found && Date.now() - found.mtimeMs > STALE_DRAFT_MS) await rm(join(drafts, name), { force: true });
+  }
+
+  async function write(key: string, value: Uint8Array, place: typeof rename): Promise<void> {
+    const [draft, path] = [join(drafts, randomUUID()), join(root, key)];
+    try {
+      await writeFile(draft, value, { mode: 0o600, flush: true });
+      if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) await sync(root);
+      await place(draft, path);
+      await sync(dirname(path));
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+
+  return {
+    where: `in ${root}`,
+    get: (key) => readFile(join(root, key)).catch(unlessMissing),
+    put: (key, value) => write(key, value, rename),
+    // A link never replaces.
+    create: (key, value) =>
+      write(key, value, link).then(
+        () => true,
+        (error) => (errnoOf(error) === 'EEXIST' ? false : Promise.reject(error)),
+      ),
+    async delete(key) {
+      await rm(join(root, key), { force: true });
+      await sync(dirname(join(root, key))).catch(unlessMissing);
+    },
+    async keys(prefix) {
+      const within = prefix.slice(0, prefix.lastIndexOf('/') + 1);
+      const names = (await readdir(join(root, within)).catch(unlessMissing)) ?? [];
+      // A file manager or an editor may leave files of its own.
+      const ours = names.filter((name) => /^[a-z\d_-]+$/.test(name));
+      return ours
+        .map((name) => within + name)
+        .filter((key) => key.startsWith(prefix))
+        .sort();
+    },
+    close: async () => {},
+  };
+}
+
+/** A new name is on disk only once its folder is. */
+async function sync(folder: string): Promise<void> {
+  const handle = await open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+function unlessMissing(error: unknown): undefined {
+  if (errnoOf(error) !== 'ENOENT') throw error;
+}

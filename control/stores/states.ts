@@ -1,0 +1,44 @@
+import { decrypt, encrypt } from '../../shared/cipher.ts';
+import { HolmError } from '../../shared/errors.ts';
+import { type SigningKey, secretFor } from '../auth/signing-key.ts';
+import type { Backend } from './backend.ts';
+
+/** Saved logins by name. Each is the JSON of a state file, and is a secret. */
+export interface States {
+  /** Completes "There is no state x", so that a user can tell why. */
+  readonly where: string;
+  get(name: string): Promise<string | undefined>;
+  put(name: string, json: string): Promise<void>;
+  /** False if there was none. */
+  delete(name: string): Promise<boolean>;
+  /** The names, sorted. */
+  list(): Promise<string[]>;
+}
+
+const FOLDER = 'states/';
+
+/** States in a server's store, sealed with its key. */
+export function sealedStates(backend: Backend, server_key: SigningKey): States {
+  // A name may be "..", and some file systems take "Work" for "work".
+  const keyOf = (name: string): string => FOLDER + Buffer.from(name).toString('hex');
+  return {
+    where: backend.where,
+    async get(name) {
+      const sealed = await backend.get(keyOf(name));
+      try {
+        return sealed && decrypt(secretFor(server_key, 'state', name), sealed).toString();
+      } catch {
+        throw new HolmError('failed', `The state "${name}" ${backend.where} is damaged. Save it again.`);
+      }
+    },
+    put: (name, json) =>
+      backend.put(keyOf(name), encrypt(secretFor(server_key, 'state', name), Buffer.from(json))),
+    async delete(name) {
+      const was_there = (await backend.keys(keyOf(name))).includes(keyOf(name));
+      await backend.delete(keyOf(name));
+      return was_there;
+    },
+    list: async () =>
+      (await backend.keys(FOLDER)).map((key) => Buffer.from(key.slice(FOLDER.length), 'hex').toString()),
+  };
+}
