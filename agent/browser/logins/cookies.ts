@@ -84,6 +84,9 @@ function domainOf(given: string, address: URL | undefined): string {
 
 function likelyFault({ name, value, domain, path, secure, same_site, partition }: Cookie): string {
   if (Buffer.byteLength(name + value) > MAX_COOKIE_BYTES) return `it is over ${MAX_COOKIE_BYTES} bytes`;
+  if (/[;\p{Cc}]/u.test(name + value) || name.includes('='))
+    return 'it holds a ";" or a control character, or its name a "="';
+  if (name !== name.trim() || value !== value.trim()) return 'its name or value begins or ends with a space';
   if (/^__host-/i.test(name) && (domain.startsWith('.') || path !== '/'))
     return 'that name needs the path "/" and no subdomains';
   if (!secure && (name.startsWith('__') || same_site === 'None' || partition)) return 'it must be secure';

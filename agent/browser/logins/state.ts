@@ -5,6 +5,7 @@ import { Cookie, Origin, type StateReport } from '../../../shared/ops/login-shap
 import { MAX_ORIGINS } from '../../../shared/ops/logins.ts';
 import { parse } from '../../../shared/parse.ts';
 import { belongsTo } from './cookie-scope.ts';
+import { originOf } from './sign-ins.ts';
 import type * as Stored from './storage-api.ts';
 
 export const STATE_VERSION = 1;
@@ -37,7 +38,7 @@ const Database: z.ZodType<Stored.Database> = z.object({
 });
 
 const Head = z.object({
-  origins: z.array(Origin).max(MAX_ORIGINS),
+  origins: z.array(Origin).min(1).max(MAX_ORIGINS),
   cookies: z.array(Cookie).max(MAX_COOKIES),
   /** The page that each origin's session storage was saved from. */
   session_pages: z.record(z.string(), z.string()).default({}),
@@ -58,11 +59,17 @@ export type State = z.output<typeof Head> & z.output<typeof Contents>;
 export function stateIn(json: string): State {
   if (Buffer.byteLength(json) > LIMITS.state_bytes) throw tooLarge();
   const given = objectIn(json);
-  if ((given.version ?? STATE_VERSION) !== STATE_VERSION) {
+  if (typeof given.version === 'number' && given.version > STATE_VERSION) {
     const repair = 'Load it into a box of a newer holm.';
     throw new HolmError('unsupported', `This box reads only states of version ${STATE_VERSION}. ${repair}`);
   }
-  const { origins, cookies, session_pages, incomplete } = given;
+  const { version, origins, cookies, session_pages, incomplete } = given;
+  parse(z.object({ version: z.literal(STATE_VERSION).optional() }), { version }, 'state');
+  if (isPlaywrights(given))
+    throw new HolmError(
+      'bad_request',
+      'This is a storage state of Playwright, not of holm. Give it to Playwright over "holm cdp", or save the login with holm.',
+    );
   const head = parse(Head, { origins, cookies, session_pages, incomplete }, 'state');
   const contents = Contents.safeParse(given);
   if (contents.success) return { ...head, origins: [...new Set(head.origins)], ...contents.data };
@@ -113,7 +120,16 @@ function byOrigin<Value extends z.ZodType>(value: Value) {
   return z
     .record(z.string(), value)
     .nullish()
-    .transform((map) => map ?? {});
+    .transform((map) =>
+      Object.fromEntries(Object.entries(map ?? {}).map(([key, each]) => [originOf(key) ?? key, each])),
+    );
+}
+
+/** It has the same two lists, and its cookies would lose the attributes that it spells in another way. */
+function isPlaywrights({ origins, cookies }: Record<string, unknown>): boolean {
+  const has = (list: unknown, key: string): boolean =>
+    Array.isArray(list) && list.some((each) => isMap(each) && key in each);
+  return has(origins, 'localStorage') || has(cookies, 'httpOnly');
 }
 
 function objectIn(json: string): Record<string, unknown> {

@@ -254,6 +254,26 @@ test.each([
   ['is not JSON', `{"token": ${SECRET}`, 'bad_request', 'JSON object'],
   ['is newer', stateOf({ version: 2 }), 'unsupported', 'version 1'],
   ['has no origins', JSON.stringify({ cookies: [] }), 'bad_request', 'origins: is missing'],
+  ['has a text for a version', stateOf({ version: '1' }), 'bad_request', 'version'],
+  ...[
+    [`${SECRET}\n`, 'control character'],
+    [` ${SECRET}`, 'with a space'],
+  ].map(([value, words]) => [
+    `has a cookie refused for "${words}"`,
+    stateOf({ cookies: [{ name: 'a', value, domain: 'localhost', path: '/' }] }),
+    'failed',
+    words,
+  ]),
+  ['lists no origin', stateOf({ origins: [] }), 'bad_request', 'origins'],
+  [
+    "is Playwright's",
+    JSON.stringify({
+      cookies: [{ name: 'a', value: SECRET, domain: 'localhost', path: '/', httpOnly: true }],
+      origins: [],
+    }),
+    'bad_request',
+    'Playwright',
+  ],
   ['has a list for a map', stateOf({ storage: { [APP]: [SECRET] } }), 'bad_request', 'must map names'],
   [
     'has a bad cookie',
@@ -265,6 +285,13 @@ test.each([
   ['is too large', stateOf({ storage: { [APP]: { a: SECRET.repeat(3e6) } } }), 'bad_request', '32 MiB'],
 ])('a state that %s is an error that quotes no value', async (_, json, code, words) => {
   expect((await refused(to.importState(json), code, words)).message).not.toContain(SECRET);
+});
+
+test('an origin that is written with a slash keeps its storage', async () => {
+  const loaded = await to.importState(
+    stateOf({ origins: [`${APP}/`], storage: { [`${APP}/`]: { a: 'b' } } }),
+  );
+  expect(loaded.counts).toMatchObject([{ origin: APP, local_storage: 1 }]);
 });
 
 test("no value reaches the agent's journal or logs", async () => {
