@@ -1,10 +1,11 @@
 import type { Protocol } from 'devtools-protocol';
 import { shorten } from '../../shared/cut.ts';
+import { MAX_LOG_ENTRIES } from '../../shared/ops/page-reading.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Privacy } from '../takeover/custody.ts';
+import { withoutCredentials } from './addresses.ts';
 import type { Channel } from './cdp.ts';
 
-const MAX_LINES = 1000;
 const MAX_TEXT_CHARS = 2000;
 const MAX_SOURCE_CHARS = 300;
 const FLOOD = { lines: 2000, within_ms: 2000 };
@@ -44,7 +45,7 @@ class Tail {
 
   add(line: Line): void {
     this.count++;
-    if (this.lines.push(line) > MAX_LINES) this.lines.shift();
+    if (this.lines.push(line) > MAX_LOG_ENTRIES) this.lines.shift();
   }
 }
 
@@ -104,8 +105,10 @@ export class ConsoleLog {
 }
 
 function lineOf(type: string, text: string, url?: string, line?: number): Line {
-  const place = url && `${shorten(url, MAX_SOURCE_CHARS)}${line === undefined ? '' : `:${line + 1}`}`;
-  return { level: LEVELS[type] ?? 'log', text: shorten(text.trim(), MAX_TEXT_CHARS), at: place || undefined };
+  const place =
+    url && `${shorten(withoutCredentials(url), MAX_SOURCE_CHARS)}${line === undefined ? '' : `:${line + 1}`}`;
+  const said = withoutCredentials(shorten(text.trim(), MAX_TEXT_CHARS));
+  return { level: LEVELS[type] ?? 'log', text: said, at: place || undefined };
 }
 
 /** The arguments of a console call as one text, with its format specifiers filled in. */

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import type { Bell } from '../../shared/bell.ts';
-import { quote, shorten } from '../../shared/cut.ts';
+import { quote } from '../../shared/cut.ts';
 import { type Deadline, spellDuration } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Download } from '../../shared/ops/page-shapes.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Privacy } from '../takeover/custody.ts';
+import { shownAddress } from './addresses.ts';
 import type { Channel } from './cdp.ts';
 import { originOf } from './logins/sign-ins.ts';
 import { until } from './until.ts';
@@ -35,7 +36,7 @@ export class Downloads {
       const download: Download = {
         id: `d${++this.#count}`,
         name: suggestedFilename.toWellFormed(),
-        url: shorten(privacy.isPrivate ? (originOf(url) ?? '') : url, MAX_URL_CHARS),
+        url: shownAddress(privacy.isPrivate ? (originOf(url) ?? '') : url, MAX_URL_CHARS),
         state: 'in_progress',
         bytes: 0,
       };

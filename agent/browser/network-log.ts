@@ -2,12 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import type { Protocol } from 'devtools-protocol';
 import { cut, shorten } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
-import type { Request } from '../../shared/ops/page-reading.ts';
+import { MAX_LOG_ENTRIES, type Request } from '../../shared/ops/page-reading.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Privacy } from '../takeover/custody.ts';
+import { MASKED, withoutCredentials } from './addresses.ts';
 import { type Channel, unlessGone } from './cdp.ts';
 
-const MAX_REQUESTS = 1000;
 const MAX_URL_CHARS = 500;
 const MAX_HEADER_CHARS = 1000;
 const MAX_HEADERS = 100;
@@ -17,7 +17,6 @@ const BODIES = { maxTotalBufferSize: 64 * MIB, maxResourceBufferSize: 16 * MIB }
 
 const CREDENTIAL =
   /authorization|cookie|token|secret|key|passw|session|credential|signature|[cx]srf|jwt|auth(?!ority|enticate)/i;
-const MASKED = '[masked]';
 const TYPES = ['document', 'fetch', 'script', 'stylesheet', 'image', 'font', 'media', 'websocket'];
 
 export interface Exchange {
@@ -118,7 +117,7 @@ export class NetworkLog {
     if (!exchange) {
       throw new HolmError(
         'not_found',
-        `This tab's network log has no request ${id}. It keeps the last ${MAX_REQUESTS}.`,
+        `This tab's network log has no request ${id}. It keeps the last ${MAX_LOG_ENTRIES}.`,
       );
     }
     const { request, request_headers, response_headers, source } = exchange;
@@ -165,11 +164,11 @@ export class NetworkLog {
       frame_id,
     };
     this.#by_id.set(request_id, exchange);
-    if (this.#exchanges.push(exchange) <= MAX_REQUESTS) return;
+    if (this.#exchanges.push(exchange) <= MAX_LOG_ENTRIES) return;
     this.#exchanges.shift();
     this.#dropped++;
     const [oldest = ''] = this.#by_id.keys();
-    if (this.#by_id.size > MAX_REQUESTS) this.#by_id.delete(oldest);
+    if (this.#by_id.size > MAX_LOG_ENTRIES) this.#by_id.delete(oldest);
   }
 
   #finish({ request, began_ms }: Exchange, error?: string): void {
@@ -213,10 +212,4 @@ function masked(headers: Protocol.Network.Headers): Record<string, string> {
         : shorten(withoutCredentials(value), MAX_HEADER_CHARS),
     ]);
   return Object.fromEntries(entries);
-}
-
-function withoutCredentials(url: string): string {
-  return url
-    .replace(/(?<=^\w+:\/\/)[^/?#]*@/, '')
-    .replace(/(?<=[?&#][\w-]*(?:token|secret|passw(?:or)?d|api_?key)=)[^&#]+/gi, MASKED);
 }

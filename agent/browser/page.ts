@@ -1,6 +1,7 @@
 import { quote, shorten } from '../../shared/cut.ts';
 import { type Deadline, spellDuration, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
+import { shownAddress } from './addresses.ts';
 import type { Browser } from './browser.ts';
 import { CdpError, type Channel, unlessGone } from './cdp.ts';
 import type { FrameMark, PageApi } from './page-api.ts';
@@ -193,7 +194,7 @@ export class Page implements Disposable {
     const { tab, browser } = this;
     const { awaited } = tab.navigations;
     if (awaited)
-      return `Tab ${tab.id} is still waiting for ${quote(awaited, 200)} to answer. Wait for the load, or go elsewhere.`;
+      return `Tab ${tab.id} is still waiting for ${quote(shownAddress(awaited), 200)} to answer. Wait for the load, or go elsewhere.`;
     const subject = channel === tab.channel ? 'The page' : 'A frame';
     const time =
       channel.overdue > 1 ? 'still does not answer' : `has not answered for ${spellDuration(patience_ms)}`;

@@ -2,12 +2,12 @@ import { shorten } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Changes, Element } from '../../shared/ops/page-shapes.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
+import { shownAddress } from './addresses.ts';
 import { describe } from './elements.ts';
 import { findAll, nothingMatches } from './locate.ts';
 import type { Page } from './page.ts';
 import type { Brief, Id } from './page-api.ts';
 import type { Handle, PageDocument } from './page-document.ts';
-import { MAX_URL_CHARS } from './tabs.ts';
 import { untilQuiet } from './wait.ts';
 
 /** In each document, a change to a control past this many is seen only if it comes or goes. */
@@ -26,7 +26,7 @@ export async function about(page: Page): Promise<{ url: string; title: string }>
     page.note('This tab shows a PDF, which page tools cannot read. Take a screenshot, or download it.');
   const failed = url.startsWith('chrome-error:');
   if (failed) page.note("The address could not be loaded, and this is the browser's own error page.");
-  return { url: shorten(failed ? page.tab.url : url, MAX_URL_CHARS), title: shorten(title, MAX_TITLE_CHARS) };
+  return { url: shownAddress(failed ? page.tab.url : url), title: shorten(title, MAX_TITLE_CHARS) };
 }
 
 /** The controls of a page, or those inside one element, in order. */

@@ -6,6 +6,7 @@ import { HolmError } from '../../shared/errors.ts';
 import type { Tab as TabInfo } from '../../shared/ops/page-shapes.ts';
 import type { Rect } from '../../shared/ops/screen.ts';
 import type { Privacy } from '../takeover/custody.ts';
+import { shownAddress } from './addresses.ts';
 import { type Channel, unlessGone } from './cdp.ts';
 import { SignIns } from './logins/sign-ins.ts';
 import type { Memory } from './memory.ts';
@@ -19,8 +20,6 @@ const MAX_TITLE_CHARS = 200;
 const MAX_TABS_NAMED = 10;
 /** A window's frame, by which its bounds differ from its area. */
 const FRAME_PX = 40;
-
-export const MAX_URL_CHARS = 2000;
 
 /** The one owner of a browser's tabs: which there are, what they are called, and which is in front. */
 export class Tabs {
@@ -104,8 +103,9 @@ export class Tabs {
     const [places, front] = await Promise.all([this.#survey(), this.front()]);
     return tabs.map((tab) => ({
       id: tab.id,
-      title: shorten(places.get(tab)?.title ?? '', MAX_TITLE_CHARS),
-      url: shorten(places.get(tab)?.url || tab.url, MAX_URL_CHARS),
+      // A page with no title has its address for one.
+      title: shownAddress(places.get(tab)?.title ?? '', MAX_TITLE_CHARS),
+      url: shownAddress(places.get(tab)?.url || tab.url),
       visible: tab === front,
       label: this.#labelOf(tab),
       group: tab.context_id !== undefined && this.groups.has(tab.context_id) ? tab.context_id : undefined,

@@ -1,15 +1,15 @@
-import { quote, shorten } from '../../shared/cut.ts';
+import { quote } from '../../shared/cut.ts';
 import { spellDuration, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { ElementResult } from '../../shared/ops/page-shapes.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
+import { shownAddress } from './addresses.ts';
 import { unlessGone } from './cdp.ts';
 import { describe, spell } from './elements.ts';
 import { runScript, Thrown } from './evaluate.ts';
 import { type Found, findAll, nothingMatches } from './locate.ts';
 import type { Page } from './page.ts';
 import { StaleRef } from './refs.ts';
-import { MAX_URL_CHARS } from './tabs.ts';
 
 /** Even a wait that has no time gets this long for one look. */
 const LOOK_WITHIN_MS = 2000;
@@ -39,7 +39,7 @@ export async function waitFor(page: Page, input: Input): Promise<ElementResult> 
       const patience_ms = Math.max(end_ms - performance.now(), LOOK_WITHIN_MS);
       const { awaited } = tab.navigations;
       const seen = awaited
-        ? `the tab is still waiting for ${quote(awaited, 200)}`
+        ? `the tab is still waiting for ${quote(shownAddress(awaited), 200)}`
         : await within(
             patience_ms,
             look()
@@ -58,7 +58,7 @@ export async function waitFor(page: Page, input: Input): Promise<ElementResult> 
   if (until !== undefined) await keepLooking(() => lookAtScript(page, until));
   if (quiet_ms !== undefined && !(await untilQuiet(page, quiet_ms, end_ms - performance.now())))
     throw timeout(`the page has not been quiet for ${spellDuration(quiet_ms)}`);
-  return { ...found, url: shorten(tab.url, MAX_URL_CHARS), navigated: tab.url !== url, ...page.asides() };
+  return { ...found, url: shownAddress(tab.url), navigated: tab.url !== url, ...page.asides() };
 }
 
 /** Whether no frame changed for `quiet_ms`. The limit is on the changes, and the quiet that follows comes on top. */
@@ -91,7 +91,7 @@ export async function untilQuiet(page: Page, quiet_ms: number, within_ms: number
 async function lookAtLoad(page: Page): Promise<object | string> {
   const { url, loaded } = await page.call(page.tab.main, 'about');
   if (url.startsWith('chrome-error:'))
-    throw new HolmError('failed', `${quote(page.tab.url, 200)} could not be loaded.`);
+    throw new HolmError('failed', `${quote(shownAddress(page.tab.url), 200)} could not be loaded.`);
   return loaded ? {} : 'the page is still loading';
 }
 

@@ -24,6 +24,8 @@ export interface View {
   links?: boolean;
   /** The action was the pointer's, whose only sign of success is that the page reacts. */
   pointed?: boolean;
+  /** The action was this move in the tab's history, which may end at the address where it began. */
+  go?: 'back' | 'forward' | 'reload';
 }
 
 export const asFlag: View['option'] = (name, value) => `--${name}${value === undefined ? '' : ` ${value}`}`;

@@ -36,9 +36,10 @@ function optionLines({ options, selected = [] }: ElementResult): string[] {
   );
 }
 
-function reactionLine(result: ElementResult, { pointed }: View): string | undefined {
+function reactionLine(result: ElementResult, { pointed, go }: View): string | undefined {
   const { navigated, url = '', changed, tab, downloads = [], alerts = [] } = result;
   if (navigated) return `navigated to ${bare(url)}`;
+  if (changed && go) return `${go === 'reload' ? 'reloaded' : `went ${go} to`} ${bare(url)}`;
   if (changed) return 'the page changed';
   const otherwise = tab !== undefined || downloads.length + alerts.length > 0;
   return pointed && !otherwise ? 'the page did not change' : undefined;

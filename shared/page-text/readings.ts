@@ -1,3 +1,4 @@
+import { MAX_LOG_ENTRIES, MAX_VALUE_CHARS } from '../ops/page-reading.ts';
 import type { Output } from '../ops/table.ts';
 import { linesOf } from '../printable.ts';
 import type { Account, View } from './account.ts';
@@ -92,6 +93,7 @@ export function ofValue(
   { json, truncated, total_chars, alerts, notes }: Output<'evaluate'>,
   view: View,
 ): Account {
+  const raise = total_chars <= MAX_VALUE_CHARS ? `, or raise ${view.option('limit')}` : '';
   return {
     lines: [json],
     content: 'quoted',
@@ -99,23 +101,29 @@ export function ofValue(
     notes,
     remarks: [
       truncated &&
-        `The value is cut at ${json.length} of ${total_chars} characters. Return a part of it, or raise ${view.option('limit')} (100000 at most).`,
+        `The value is cut at ${json.length} of ${total_chars} characters. Return a part of it${raise}.`,
     ],
   };
 }
 
 function earlierRemark(earlier: number, things: string, { option }: View): string | false {
-  return (
-    earlier > 0 &&
-    `${earlier} earlier ${things} are left out. Raise ${option('limit')} (1000 at most), or filter.`
-  );
+  return earlier > 0 && `${earlier} earlier ${things} are left out. Raise ${option('limit')}, or filter.`;
+}
+
+function droppedRemark(dropped: number, things: string): string | false {
+  return dropped > 0 && `The log no longer holds its ${dropped} oldest ${things}.`;
 }
 
 export function ofConsole({ lines, earlier }: Output<'console'>, view: View): Account {
+  const dropped = Math.max(0, lines.length + earlier - MAX_LOG_ENTRIES);
   return {
     lines: lines.map(({ level, text, at }) => words(level, quoted(text), at && bare(at))),
     content: 'quoted',
-    remarks: [lines.length + earlier === 0 && 'No lines.', earlierRemark(earlier, 'lines', view)],
+    remarks: [
+      lines.length + earlier === 0 && 'No lines.',
+      earlierRemark(earlier - dropped, 'lines', view),
+      droppedRemark(dropped, 'lines'),
+    ],
   };
 }
 
@@ -126,7 +134,7 @@ export function ofNetwork({ requests, earlier, dropped }: Output<'network'>, vie
     remarks: [
       requests.length + earlier === 0 && 'No requests.',
       earlierRemark(earlier, 'requests', view),
-      dropped > 0 && `The log no longer holds its ${dropped} oldest requests.`,
+      droppedRemark(dropped, 'requests'),
     ],
   };
 }

@@ -26,8 +26,9 @@ export function ofStep(action: Action | undefined, out: PageOut, view: View): Ac
   switch (out.is) {
     case 'outcome': {
       if (action?.type === 'open_url') return ofOpening(out.saw, view);
-      const pointed = action?.type === 'on_page' && ['click', 'hover', 'drag'].includes(action.what.op);
-      return ofOutcome(out.saw, { ...view, pointed });
+      const what = action?.type === 'on_page' ? action.what : undefined;
+      const pointed = ['click', 'hover', 'drag'].includes(what?.op ?? '');
+      return ofOutcome(out.saw, { ...view, pointed, go: what?.op === 'history' ? what.go : undefined });
     }
     case 'text': {
       const { format, max_links } = (action?.type === 'read' && action.what) || {};

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { EXIT_CODES } from '../../cli/exit.ts';
+import { startHolmd } from '../support/holmd.ts';
 import { sizeOfPng } from '../support/input-page.ts';
 import { isJpeg, serveShop } from '../support/shop.ts';
 import { ORIGINS, sharedSite } from '../support/site.ts';
@@ -72,7 +73,7 @@ test('tabs are opened, named, listed, switched and closed', async () => {
   expect(await ok(`open ${OTHER} --target current`)).toBe(printed);
   expect(await browser('back')).toContain(`navigated to ${SHOP}`);
   expect(await browser('forward')).toContain(`navigated to ${OTHER}`);
-  await browser('reload');
+  expect(await browser('reload')).toBe(`reloaded ${OTHER}\n`);
   const mail = (await ok(`open ${SHOP} --label mail`)).trim();
   expect(await browser('tabs')).toContain(`${tab} "Other" ${OTHER}\n${mail} mail [front] "Shop" ${SHOP}\n`);
   await browser(`switch ${tab}`);
@@ -254,6 +255,21 @@ test("a batch prints each page step's result below it", async () => {
   expect(printed).toMatch(
     /^2 snapshot: ok\n {2}"Shop" \S+\n {2}@e\d+ textbox "Email" = "a@b.c"\n.*offset: 1\.\n3 evaluate: ok\n {2}42\n$/m,
   );
+});
+
+test('through a holmd, files travel between this machine and the page', async () => {
+  await using holmd = await startHolmd();
+  const remote = (...words) =>
+    succeed(runHolm(['--server', holmd.url, 'browser', site.box().id, ...words], { cwd: folder }));
+  await site.open(`<input type=file aria-label=Send onchange="back.href = window.URL.createObjectURL(files[0])">
+    <a id=back download=back.txt>Return</a>`);
+  writeFileSync(join(folder, 'sent.txt'), 'there and back');
+  await remote('upload', 'Send', 'sent.txt');
+  expect(await remote('click', 'Return')).toMatch(/^download d\d+ "back.txt"/m);
+  await remote('downloads', 'get', 'back.txt');
+  expect(saved('back.txt').toString()).toBe('there and back');
+  await remote('screenshot', 'remote.jpg');
+  expect(isJpeg(saved('remote.jpg'))).toBe(true);
 });
 
 test('every verb was run above', () => {

@@ -51,3 +51,15 @@ test("boundaries enclose a page's title and alerts too, and leave holm's remarks
   expect(lines.slice(1, -1)).toEqual(['alert accepted: "hi"', '"T" u', 'ab']);
   expect(remarks).toEqual(['3 more of 5 characters are left out. Go on with --offset 2.']);
 });
+
+test('a higher limit is advised only for what it would bring', () => {
+  const remarks = (account) => printed(account, false).remarks;
+  const log = (count, earlier) =>
+    ofConsole({ lines: Array(count).fill({ level: 'log', text: '' }), earlier }, VIEW);
+  const dropped = 'The log no longer holds its 500 oldest lines.';
+  expect(remarks(log(1000, 500))).toEqual([dropped]);
+  expect(remarks(log(200, 1300))).toEqual([expect.stringMatching(/^800 earlier.*--limit/), dropped]);
+  const value = (total_chars) => ofValue({ json: '"a', truncated: true, total_chars }, VIEW);
+  expect(remarks(value(100_000))[0]).toMatch('--limit');
+  expect(remarks(value(100_001))[0]).not.toMatch('--limit');
+});

@@ -3,6 +3,7 @@ import { type Deadline, within } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import type { ElementResult } from '../../../shared/ops/page-shapes.ts';
 import type { Output, Parsed } from '../../../shared/ops/table.ts';
+import { shownAddress } from '../addresses.ts';
 import type { Browser } from '../browser.ts';
 import { Page } from '../page.ts';
 import { Action } from './action.ts';
@@ -121,7 +122,7 @@ async function load(action: Action, url: string, is_new: boolean): Promise<void>
     tab.channel.tell('Page.stopLoading');
     throw new HolmError(
       'timeout',
-      `${quote(url, 200)} did not answer within ${ANSWER_WITHIN_MS / 1000} s, and the load was stopped.`,
+      `${quote(shownAddress(url), 200)} did not answer within ${ANSWER_WITHIN_MS / 1000} s, and the load was stopped.`,
     );
   }
   if (answer.errorText && !answer.isDownload) throw notLoaded(action, url, answer.errorText);
@@ -137,6 +138,6 @@ function notLoaded({ reaction }: Action, url: string, error = reaction.exchange?
     status >= 400 ? `the server answered with status ${status}` : (error ?? 'it shows an error page');
   return new HolmError(
     'failed',
-    `Chromium could not load ${quote(url, 200)}: ${cause}. Check the address, and that the box can reach it.`,
+    `Chromium could not load ${quote(shownAddress(url), 200)}: ${cause}. Check the address, and that the box can reach it.`,
   );
 }

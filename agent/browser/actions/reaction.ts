@@ -1,13 +1,13 @@
 import { pending } from '../../../shared/bell.ts';
-import { quote, shorten } from '../../../shared/cut.ts';
+import { quote } from '../../../shared/cut.ts';
 import type { Download, ElementResult } from '../../../shared/ops/page-shapes.ts';
+import { shownAddress } from '../addresses.ts';
 import { unlessGone } from '../cdp.ts';
 import type { Navigation } from '../navigations.ts';
 import { type Exchange, hasFailed } from '../network-log.ts';
 import type { Page } from '../page.ts';
 import type { PageDocument } from '../page-document.ts';
 import type { Tab } from '../tab.ts';
-import { MAX_URL_CHARS } from '../tabs.ts';
 
 /** How long each phase of a navigation is waited for. */
 const PHASE_WITHIN_MS = { asked: 300, started: 25_000, committed: 10_000, parsed: 3000, done: 0 };
@@ -114,7 +114,7 @@ export class Reaction {
     if (uncaught && uncaught.at_ms >= this.#since_ms && !this.navigation)
       page.note(`A script of the page failed: ${quote(uncaught.text.replace(/\n.*/s, ''), 200)}.`);
     return {
-      url: shorten(tab.url, MAX_URL_CHARS),
+      url: shownAddress(tab.url),
       navigated: tab.url !== this.#url,
       changed: this.changed || this.#frame_ids.some((frame_id) => this.#navigationOf(tab, frame_id)?.arrived),
       tab: opened,
@@ -221,7 +221,7 @@ export class Reaction {
   #noteLoading(): void {
     const { page, navigation } = this;
     const { status = 0, error = 'the browser shows an error page' } = this.exchange?.request ?? {};
-    const address = quote(navigation?.url ?? '', 200);
+    const address = quote(shownAddress(navigation?.url ?? ''), 200);
     if (navigation?.phase === 'started') page.note(`The tab is still waiting for ${address} to answer.`);
     else if (status >= 400) page.note(`The server answered ${address} with status ${status}.`);
     else if (navigation?.failed) page.note(`${address} could not be loaded: ${error}.`);

@@ -1,4 +1,5 @@
 import { shorten } from '../../../shared/cut.ts';
+import { shownAddress } from '../addresses.ts';
 import type { Brief, Facts, FrameMark, Id } from '../page-api.ts';
 import { idOf, living, noteRow } from './ids.ts';
 import { nameOf, textOf } from './names.ts';
@@ -46,7 +47,7 @@ export function describe(ids: Id[], with_selectors: boolean): (Facts | null)[] {
       ...brief,
       text: shorten(textOf(element), MAX_VALUE_CHARS) || (brief.label ?? ''),
       kind: element instanceof HTMLInputElement ? element.type : undefined,
-      href: href ? shorten(href, MAX_HREF_CHARS) : undefined,
+      href: href ? shownAddress(href, MAX_HREF_CHARS) : undefined,
       selector: with_selectors ? selectorOf(element) : undefined,
       visible: isVisible(element),
       enabled: isEnabled(element),

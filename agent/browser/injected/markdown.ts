@@ -1,4 +1,4 @@
-import { shorten } from '../../../shared/cut.ts';
+import { shownAddress } from '../addresses.ts';
 import { idOf } from './ids.ts';
 import { nameOf } from './names.ts';
 import { kindOf } from './roles.ts';
@@ -148,7 +148,7 @@ function isData(table: HTMLTableElement): boolean {
 
 function addressOf(address: string): string {
   if (address.startsWith('data:')) return 'data:';
-  return shorten(address, MAX_ADDRESS_CHARS).replaceAll('(', '%28').replaceAll(')', '%29');
+  return shownAddress(address, MAX_ADDRESS_CHARS).replaceAll('(', '%28').replaceAll(')', '%29');
 }
 
 function link(anchor: HTMLAnchorElement, text: string): string {

@@ -1,4 +1,5 @@
 import { shorten } from '../../../shared/cut.ts';
+import { shownAddress } from '../addresses.ts';
 import type { FrameMark, ReadPart } from '../page-api.ts';
 import { idOf } from './ids.ts';
 import { FRAME, render, withoutMarkers } from './markdown.ts';
@@ -26,13 +27,19 @@ function links(): ReadPart[] {
   return anchors.map((anchor, index) => ({
     link: {
       text: index < MAX_NAMED_LINKS ? shorten(nameOf(anchor), 120) : '',
-      href: shorten(String(Object(anchor).href), 500),
+      href: shownAddress(String(Object(anchor).href), 500),
     },
   }));
 }
 
 function escaped(text: string): string {
   return withoutMarkers(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+/** A custom element may repeat the value of the field in its shadow root. */
+function holdsSecret(element: Element): boolean {
+  const fields = [element, ...(shadowOf(element)?.querySelectorAll('input') ?? [])];
+  return element.getAttribute('type') === 'password' || fields.some(isSecret);
 }
 
 /** The browser's own serialiser leaves out frames and shadow roots, and would show a password that React has mirrored. */
@@ -47,7 +54,7 @@ function htmlOf(node: Node): string {
 
   const tag = node.localName;
   const attributes = node.getAttributeNames().map((name) => {
-    const value = name === 'value' && isSecret(node) ? MASK : (node.getAttribute(name) ?? '');
+    const value = name === 'value' && holdsSecret(node) ? MASK : (node.getAttribute(name) ?? '');
     return ` ${name}="${escaped(value).replaceAll('"', '&quot;')}"`;
   });
   const opening = `<${tag}${attributes.join('')}>`;

@@ -1,23 +1,46 @@
-import { kindOf } from './roles.ts';
+import { kindOf, labelsOf } from './roles.ts';
 import { isLaidOut } from './sight.ts';
 import { childrenOf } from './tree.ts';
 
 /** Stands for a password of any length. */
 export const MASK = '••••••••';
 
+const MAX_REMEMBERED = 20;
+
 const once_secret = new WeakSet<Element>();
+/** The latest secret fields, with the captions that they had in the page. */
+let remembered: { field: Element; captions: string[] }[] = [];
 
 /** A "show password" button turns the field into plain text, and its value is no less secret for that. */
 export function noteSecret(element: Element): void {
+  if (once_secret.has(element)) return;
   once_secret.add(element);
+  remembered = [...remembered.slice(1 - MAX_REMEMBERED), { field: element, captions: captionsOf(element) }];
 }
 
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement) || kindOf(element) !== 'text') return false;
   const names = ['type', 'autocomplete', 'name', 'id'].map((name) => element.getAttribute(name));
   const disguise = getComputedStyle(element).getPropertyValue('-webkit-text-security');
-  if (/passw(or)?d/i.test(names.join(' ')) || /disc|circle|square/.test(disguise)) noteSecret(element);
+  if (/passw(or)?d/i.test(names.join(' ')) || /disc|circle|square/.test(disguise) || standsIn(element))
+    noteSecret(element);
   return once_secret.has(element);
+}
+
+/** Some pages show a password in a second field, which takes the place of the first. */
+function standsIn(input: HTMLInputElement): boolean {
+  if (input.value === '') return false;
+  const twins = remembered.filter(({ field }) => valueIn(field) === input.value);
+  return captionsOf(input).some(
+    (caption) => /^password\W*$/i.test(caption) || twins.some(({ captions }) => captions.includes(caption)),
+  );
+}
+
+function captionsOf(field: Element): string[] {
+  const given = ['aria-label', 'placeholder', 'name', 'id'].map((name) => field.getAttribute(name));
+  return [...given, ...labelsOf(field).map((label) => label.textContent)].flatMap(
+    (text) => text?.trim() || [],
+  );
 }
 
 /** What a field holds, as it may be shown. */

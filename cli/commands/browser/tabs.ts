@@ -37,7 +37,7 @@ export function addTabs(browser: HolmCommand): void {
       .examples(`holm browser box_3f ${go}`)
       .run(async (session, { tab }: PageFlags) => {
         const result = await session.call('history', { go, tab });
-        return pageReply(result, ofOutcome(result, VIEW));
+        return pageReply(result, ofOutcome(result, { ...VIEW, go }));
       });
   }
 }

@@ -148,6 +148,38 @@ test('a password stays masked after it is shown', async () => {
   expect(JSON.stringify(results)).not.toMatch('marker');
 });
 
+test('a password stays masked in a field that takes its place, and in a custom element', async () => {
+  const page = await open(`<input aria-label=User><label>PIN <input id=p type=password></label>
+    <button onclick="p.replaceWith(Object.assign(document.createElement('input'), { value: p.value }))">Show</button>
+    <input aria-label=Password value=marker-2>
+    <x-field value=marker-3><template shadowrootmode=open><input type=password></template></x-field>`);
+  await page.snapshot();
+  await page.fill('PIN', 'marker-1');
+  const results = [await page.click('Show'), await page.snapshot(), await page.read({ format: 'raw' })];
+  expect(JSON.stringify(results)).not.toMatch('marker');
+  expect((await page.fill('User', 'marker-1')).element.value).toBe('marker-1');
+});
+
+test('a password that a form puts in the address is masked wherever that is shown', async () => {
+  const next = await put('<a href="#top">Top</a><script>console.log(location.href)</script>');
+  const page = await open(
+    `<form action="${next}"><input type=password name="user[password]" aria-label=Code><button name=token value=kept>Go</button></form>`,
+  );
+  await page.fill('Code', 'marker 1');
+  const sent = await page.click('Go');
+  expect(sent.url).toMatch(/\?user%5Bpassword%5D=\[masked\]&token=kept$/);
+  const results = [
+    await page.waitFor('Top'),
+    await page.snapshot(),
+    await page.find('Top'),
+    await page.read(),
+    await page.console(),
+    await page.network(),
+    await box().browser.tabs(),
+  ];
+  expect(JSON.stringify(results)).not.toMatch('marker');
+});
+
 test('every form of wait ends when its condition holds, and else says what it lacked', async () => {
   const page =
     await open(`<p>Unsaved changes</p><p style="opacity:0">Done</p><div class=spinner>Busy</div><h2>Pay now</h2><button disabled>Pay now</button><p id=out></p>
@@ -294,6 +326,15 @@ test('annotations and highlights are drawn, and leave no trace in the page', asy
   expect(await edge()).toBe(0xe6007a);
   expect((await page.read({ format: 'raw' })).text).not.toMatch('popover');
   expect(await page.click('button')).toMatchObject({ changed: false });
+});
+
+test('the labels of controls that are close together do not hide each other', async () => {
+  const box_at = (x) =>
+    `<input type=checkbox style="position:absolute;margin:0;left:${x}px;top:100px;width:10px;height:10px">`;
+  const page = await open(box_at(100) + box_at(112));
+  const png = decodePng((await page.screenshot({ annotate: true })).image);
+  const row = Array.from({ length: 22 }, (_, x) => png.at(100 + x, 119));
+  expect(row).toContain(0xe6007a);
 });
 
 test('a page is printed to the reply, or to a file in the box', async () => {

@@ -164,6 +164,19 @@ test('a flood of text is one capped reply of whole lines', async () => {
   expect(reply.split('\n').filter((line) => !/^(log "|…$|\[)/.test(line))).toEqual([]);
 });
 
+test('the offsets of a snapshot that is too long for one reply lead to every control', async () => {
+  const links = Array.from({ length: 320 }, (_, n) => `<a href="/${'x'.repeat(200)}">Link ${n}</a>`);
+  await site.open(links.join(' '));
+  const seen = [];
+  for (let offset = 0; offset >= 0; ) {
+    const reply = await text('snapshot', { urls: true, offset });
+    expect(reply.length).toBeLessThan(31_000);
+    seen.push(...[...reply.matchAll(/"Link (\d+)"/g)].map(([, n]) => Number(n)));
+    offset = Number(/Go on with offset: (\d+)/.exec(reply)?.[1] ?? -1);
+  }
+  expect(seen).toEqual([...links.keys()]);
+});
+
 test.each(['stdio', 'HTTP'])('content boundaries enclose page text over %s', async (wire) => {
   await openShop();
   const env = { HOLM_CONTENT_BOUNDARIES: '1' };
