@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { BOX_PATHS } from '../../shared/boot.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { Size } from '../../shared/ops/screen.ts';
@@ -7,6 +7,8 @@ import { environmentOf } from '../environment.ts';
 import { SPEAKERS } from './sound.ts';
 
 const MAX_FILE_BYTES = 2 * 1024 ** 3;
+/** ffmpeg's code when a signal has asked it to stop. It finishes the file first. */
+const INTERRUPTED = 255;
 
 export interface Film {
   screen: number;
@@ -17,15 +19,22 @@ export interface Film {
   started_at_ms: number;
 }
 
+export interface Ending {
+  /** Why it ended unasked. */
+  cut_short?: string;
+  /** Why there is no file that plays. */
+  fault?: string;
+}
+
 /**
  * An ffmpeg that makes an MP4 of PNGs. Each comes with its time, so the film keeps to the clock however late
  * it is encoded. When its input ends it finishes the file, and it does so after the agent's death too.
  */
 export class Encoder {
-  /** Resolves with what went wrong, if anything did. */
-  readonly ended: Promise<string | undefined>;
+  readonly ended: Promise<Ending>;
   readonly pid: number | undefined;
   readonly #input: NodeJS.WritableStream | null;
+  #finishing = false;
 
   constructor(film: Film) {
     const log_path = `${BOX_PATHS.run}/ffmpeg-${film.screen}.log`;
@@ -39,10 +48,14 @@ export class Encoder {
     this.pid = child.pid;
     this.#input = child.stdin;
     this.ended = new Promise((resolve) => {
-      child.on('error', (error) => resolve(messageOf(error)));
+      child.on('error', (error) => resolve({ fault: messageOf(error) }));
       child.on('exit', (code, signal) => {
-        if (code === 0) return resolve(undefined);
-        resolve(signal ? `ffmpeg was killed by ${signal}` : `ffmpeg failed: ${lastLineOf(log_path)}`);
+        if (signal) return resolve({ fault: `ffmpeg was killed by ${signal}` });
+        if (code === 0) return resolve(this.#finishing ? {} : { cut_short: whyOver(film) });
+        const complaint = lastLineOf(log_path);
+        if (code === INTERRUPTED && !complaint)
+          return resolve({ cut_short: 'A signal told ffmpeg to stop.' });
+        resolve({ fault: `ffmpeg failed: ${complaint || `it exited with code ${code}`}` });
       });
     });
     // `ended` tells why it stopped reading.
@@ -57,10 +70,17 @@ export class Encoder {
     return new Promise((resolve) => this.#input?.write(Buffer.concat([head, png]), resolve));
   }
 
-  finish(): Promise<string | undefined> {
+  finish(): Promise<Ending> {
+    this.#finishing = true;
     this.#input?.end();
     return this.ended;
   }
+}
+
+/** ffmpeg ends contentedly at the file's limit, and with the shorter of its inputs. */
+function whyOver({ path, sound }: Film): string {
+  const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return sound && bytes < MAX_FILE_BYTES ? 'The sound server stopped.' : 'The file reached its size limit.';
 }
 
 /** IVF is the simplest container that gives each frame a time. This one counts in milliseconds. */

@@ -1,6 +1,6 @@
 import { Deadline, within } from '../../shared/deadline.ts';
 import { messageOf } from '../../shared/errors.ts';
-import { Encoder, type Film } from './encoder.ts';
+import { Encoder, type Ending, type Film } from './encoder.ts';
 
 const FRAME_WITHIN_MS = 60_000;
 /** A still screen is sent this often all the same, since ffmpeg writes a frame only when it has the next. */
@@ -9,12 +9,9 @@ const REPEAT_MS = 500;
 /** Takes a PNG. While nothing changes, it gives the same object. */
 export type Shoot = (deadline: Deadline) => Promise<Uint8Array>;
 
-export interface Outcome {
-  duration_ms: number;
-  /** Why it ended unasked. */
-  cut_short?: string;
-  /** Why there is no file that plays. */
-  fault?: string;
+export interface Outcome extends Ending {
+  /** Unknown where ffmpeg ended by itself. */
+  duration_ms?: number;
 }
 
 /** One recording, from its first frame to its finished file. */
@@ -49,13 +46,13 @@ export class Take {
     const step_ms = 1000 / this.film.fps;
     let [png, shown_ms, is_last] = [first, 0, false];
     let cut_short: string | undefined;
-    let is_full = false;
+    let is_over = false;
     void encoder.ended.then(() => {
-      is_full = true;
+      is_over = true;
     });
     await encoder.show(png, 0);
     try {
-      while (!is_last && !is_full) {
+      while (!is_last && !is_over) {
         if (!this.#stopping)
           await within(
             step_ms - (this.elapsed_ms % step_ms),
@@ -69,13 +66,17 @@ export class Take {
         [png, shown_ms] = [now, at_ms];
         await encoder.show(png, at_ms);
       }
-      if (is_full) cut_short = 'The file reached its size limit.';
     } catch (error) {
       cut_short = `The screen was lost: ${messageOf(error)}`;
     }
     const duration_ms = this.elapsed_ms;
-    // The last picture needs an end, or it would not be shown at all.
-    await encoder.show(png, Math.max(duration_ms, shown_ms + step_ms));
-    return { duration_ms, cut_short, fault: await encoder.finish() };
+    // The last picture needs an end, or it would not be shown at all. ffmpeg holds the end for as long as
+    // the gap before it, so it comes twice.
+    const end_ms = Math.max(duration_ms, shown_ms + step_ms);
+    for (const at_ms of [end_ms, end_ms + 1]) await encoder.show(png, at_ms);
+    const ending = await encoder.finish();
+    return ending.cut_short
+      ? { cut_short: cut_short ?? ending.cut_short }
+      : { duration_ms, cut_short, ...ending };
   }
 }

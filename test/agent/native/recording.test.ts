@@ -90,6 +90,21 @@ test('a recording that ends by itself says why', async () => {
   expect((await probe('/tmp/holm/recording-0.mp4')).video.width).toBe(802);
 });
 
+test.each([
+  ['the sound server', ['-KILL', '-f', 'pulse-[1].sock'], 'sound server stopped'],
+  ['ffmpeg', ['-TERM', 'ffmpeg'], 'told ffmpeg to stop'],
+  ['the display', ['-KILL', '-f', '^Xvnc :1|^sway .*wayland-1'], 'screen was lost'],
+])('when %s is ended, a recording says so, and its file plays', async (_, victim, reason) => {
+  const { recorder } = box().screen(1);
+  await recorder.start();
+  await box().batch([{ type: 'wait', ms: 1000 }]);
+  expect((await box().exec(['pkill', ...victim])).code).toBe(0);
+  await expect.poll(() => recorder.status()).toMatchObject({ recording: false });
+  const { path, cut_short } = await recorder.stop();
+  expect(cut_short).toContain(reason);
+  expect(Number((await probe(path)).video.nb_frames)).toBeGreaterThan(0);
+});
+
 test('from the command line, over REST and MCP, and in a batch', async () => {
   await holm('record', 'start', '--fps', 5, '--screen', 1);
   expect(await holm('record', 'status')).toBe('Not recording.\n');
@@ -111,6 +126,19 @@ test('from the command line, over REST and MCP, and in a batch', async () => {
     /^0 record: Recording to .*\n1 record: Recorded to /,
   );
   expect(Number((await probe(path)).video.nb_frames)).toBeGreaterThan(0);
+});
+
+test("widgets are each screen's own, on one whose display has been restarted too", async () => {
+  const screens = [0, 1].map((number) => box().screen(number));
+  const fields = [];
+  for (const screen of screens) {
+    await screen.apps.open('text-editor');
+    fields.push((await screen.widgets.tree()).nodes.filter(({ role }) => role === 'text'));
+  }
+  expect(fields.map(({ length }) => length)).toEqual([1, 1]);
+  await refused(screens[1].widgets.fill(fields[0][0], 'astray'), 'not_found', 'has gone');
+  await screens[1].widgets.fill(fields[1][0], 'on 1');
+  expect((await screens[0].widgets.find(fields[0][0])).nodes).toMatchObject([{ value: '' }]);
 });
 
 test('a command runs on the screen that it names, from every surface', async () => {
