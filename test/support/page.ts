@@ -40,25 +40,25 @@ addEventListener('load', function announce() {
 let count = 0;
 
 /**
- * Shows `html` in the browser of a Computer, served from inside its box. The page can call `report(value)`.
+ * Shows `html` in the browser of a Computer's `screen`, served from inside its box. The page can call `report(value)`.
  * Returns `reports()`, all values so far, and `at(x, y)`, a point of the page as a point of the screen.
  */
-export async function showPage(computer, html) {
+export async function showPage(computer, html, screen = computer) {
   const name = `page-${Date.now()}-${count++}`;
   await computer.files.write(`${FOLDER}/${name}`, PRELUDE + html);
   await computer.files.write(`${FOLDER}/${name}.reports`, '');
   await computer.exec(['sh', '-c', '(setsid node -e "$0" 2>/dev/null &) | head -n 1', SERVER]);
 
   const url = `http://localhost:${PORT}/${name}`;
-  await computer.press('ctrl+l');
-  await computer.type(`${url}\n`);
+  await screen.press('ctrl+l');
+  await screen.type(`${url}\n`);
   const all = async () => {
     const lines = (await computer.files.readText(`${FOLDER}/${name}.reports`)).split('\n');
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   };
   // expect.poll works only inside a test, and a hook may show a page too.
   const seen = await vi.waitUntil(async () => (await all()).find((value) => value?.origin), 30_000);
-  const origin = ON_WAYLAND ? await originInWindow(computer, seen.innerHeight) : seen.origin;
+  const origin = ON_WAYLAND ? await originInWindow(screen, seen.innerHeight) : seen.origin;
   return {
     url,
     at: (x, y) => ({ x: origin.x + x, y: origin.y + y }),
@@ -67,7 +67,7 @@ export async function showPage(computer, html) {
 }
 
 /** Wayland tells no program where it is. */
-async function originInWindow(computer, page_height) {
-  const { at, height } = await computer.windows.active();
+async function originInWindow(screen, page_height) {
+  const { at, height } = await screen.windows.active();
   return { x: at.x, y: at.y + height - page_height };
 }
