@@ -51,10 +51,11 @@ export async function watchWindows(
 }
 
 export function isMatch({ classes, title }: TopLevel, wanted: { class?: string; title?: string }): boolean {
-  const kind = wanted.class?.toLowerCase();
+  const plain = (text: string): string => text.normalize().toLowerCase();
+  const kind = wanted.class && plain(wanted.class);
   return (
-    (kind === undefined || classes.some((each) => each.toLowerCase() === kind)) &&
-    title.toLowerCase().includes(wanted.title?.toLowerCase() ?? '')
+    (kind === undefined || classes.some((each) => plain(each) === kind)) &&
+    plain(title).includes(plain(wanted.title ?? ''))
   );
 }
 

@@ -61,6 +61,7 @@ test('windows are listed from the front, and a frame names those that opened and
     { class: expect.stringMatching(/chromium/i), active: false },
   ]);
   expect(await windows().active()).toEqual(window);
+  expect(await windows().waitFor({ title: 'grüße'.normalize('NFD'), within_ms: 5000 })).toEqual(window);
   expect(await box().screenshot()).toMatchObject({ windows_opened: [{ id: window.id }] });
   expect((await box().screenshot()).windows_opened).toBe(undefined);
 
