@@ -43,7 +43,7 @@ export class Dispatcher {
       ...screenHandlers,
       ...windowHandlers,
       ...appHandlers(box),
-      ...widgetHandlers(box.boot),
+      ...widgetHandlers,
       ...browserHandlers,
       ...relayHandlers,
       ...loginHandlers,

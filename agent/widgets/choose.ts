@@ -6,7 +6,7 @@ import { widgetLine } from '../../shared/spell-widget.ts';
 import type { Accessible } from './accessible.ts';
 import { describe, subjectOf } from './describe.ts';
 import { search } from './look.ts';
-import { isId, type Match, type Ranked } from './match.ts';
+import { isAccident, isId, type Match, type Ranked } from './match.ts';
 import type { Scene, Survey } from './survey.ts';
 
 /** The time that a widget gets to appear and to become usable. */
@@ -26,14 +26,15 @@ export async function choose(
 ): Promise<Match> {
   const end_ms = performance.now() + READY_WITHIN_MS;
   for (;;) {
-    const { survey, matches } = await search(scene, query);
+    const { survey, matches: found } = await search(scene, query);
+    const matches = found.filter((match) => !isAccident(match, query.query));
     // What is meant may well be in there, whatever the others have.
     if (survey.silenceInFront && !isId(query.query)) throw survey.silenceInFront;
     if (matches.length === 0) survey.requireWhole();
     const suited = matches.filter(({ widget }) => suits(widget));
     const [best, ...others] = suited.length > 0 ? suited : matches;
     const rivals = others.filter(({ rank }) => rank === best?.rank);
-    const obstacle = best ? obstacleTo(best, survey) : absence(query, survey);
+    const obstacle = best ? obstacleTo(best, survey) : absence(query, survey, found[0]);
     if (best && rivals.length > 0 && !best.widget.hidden)
       throw await ambiguity(scene, query, [best, ...rivals]);
     if (best && !obstacle) return best;
@@ -64,10 +65,13 @@ function obstacleTo(match: Match, survey: Survey): HolmError | undefined {
   return disabled ? refusal('disabled. Something else may have to be filled in or chosen first') : undefined;
 }
 
-function absence({ query, role }: WidgetQuery, survey: Survey): HolmError {
+function absence({ query, role }: WidgetQuery, survey: Survey, accident: Match | undefined): HolmError {
+  const hint = accident
+    ? `${subjectOf(accident)} has it only inside a word. If that is meant, give its name or its id.`
+    : 'The tree shows what there is.';
   const what = isId(query)
     ? `The widget ${query} has gone, or never was. Find it again.`
-    : `No ${role ?? 'widget'} matches ${quote(query)}, after ${spellDuration(READY_WITHIN_MS)}. The tree shows what there is.`;
+    : `No ${role ?? 'widget'} matches ${quote(query)}, after ${spellDuration(READY_WITHIN_MS)}. ${hint}`;
   return new HolmError('not_found', [what, ...survey.notes({ found: false })].join(' '));
 }
 

@@ -28,6 +28,14 @@ export function plain(name: string): string {
   return words.replace(/[ :：*….]{1,8}$/, '') || words;
 }
 
+/** Whether a query matches only from the middle of a word, as "OK" does "Bookmarks". Scripts without case have no such test. */
+export function isAccident({ widget, label }: Match, query: string): boolean {
+  const words = plain(query);
+  if (isId(query) || !/^\p{Ll}/u.test(words)) return false;
+  const leads = [widget, label].flatMap((each) => (each ? plain(each.name).split(words).slice(0, -1) : []));
+  return leads.every((lead) => /\p{Ll}$/u.test(lead));
+}
+
 /** All that a query matches, the best first. */
 export async function matchesOf(survey: Survey, { query, role, exact }: WidgetQuery): Promise<Ranked[]> {
   const roles = role === undefined ? undefined : rolesMeant(role);

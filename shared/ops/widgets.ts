@@ -49,6 +49,7 @@ export const widgetOps = {
     summary: "List native applications' widgets, each before its children.",
     target: 'screen',
     effect: 'look',
+    feature: 'accessibility',
     input: z.strictObject({ app, depth: atMost(100).default(4) }),
     output: Widgets,
   }),
@@ -56,6 +57,7 @@ export const widgetOps = {
     summary: 'Find native widgets by their names or labels, the best first.',
     target: 'screen',
     effect: 'look',
+    feature: 'accessibility',
     input: OneWidget.extend({ limit: atMost(50).min(1).default(20) }),
     output: Widgets,
   }),
@@ -63,6 +65,7 @@ export const widgetOps = {
     summary: "Run a widget's action, with no pointer event.",
     target: 'screen',
     effect: 'input',
+    feature: 'accessibility',
     input: OneWidget.extend({ action: z.string().min(1).max(200).optional() }),
     output: WidgetOutcome,
   }),
@@ -70,6 +73,7 @@ export const widgetOps = {
     summary: "Set a widget's value, and read it back.",
     target: 'screen',
     effect: 'input',
+    feature: 'accessibility',
     input: OneWidget.extend({
       value: z
         .string()
@@ -83,6 +87,7 @@ export const widgetOps = {
     summary: 'Give a widget the keyboard focus, and bring its window to the front.',
     target: 'screen',
     effect: 'input',
+    feature: 'accessibility',
     input: OneWidget,
     output: WidgetOutcome,
   }),

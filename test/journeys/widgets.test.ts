@@ -1,5 +1,4 @@
 import { afterEach, expect, test } from 'vitest';
-import { widgetHandlers } from '../../agent/widgets/handlers.ts';
 import { refused } from '../agent/browser/support.ts';
 import { closeForms, openForm, received } from '../agent/native/widget-suite.ts';
 import { sharedBox } from '../support/box.ts';
@@ -66,9 +65,12 @@ test('a huge list is read around what shows of it, and every cap is stated', asy
   expect((await widgets().tree({ depth: 0 })).notes[0]).toContain('deeper than 0');
 });
 
-test('a box without the feature says so', async () => {
-  const { find_widgets } = widgetHandlers({ features: [] });
-  await refused(find_widgets({ node: { query: 'OK' } }, {}), 'unsupported', '"accessibility"');
+test('an action passes over a match that begins inside a word', async () => {
+  await openForm(box(), 'gtk3');
+  expect((await widgets().find('ater')).nodes).toMatchObject([{ name: 'Submit later' }]);
+  await refused(widgets().press('ater'), 'not_found', '"Submit later"', 'inside a word');
+  await widgets().press('late');
+  expect(await received(box(), 'gtk3')).toEqual(['Submit later']);
 });
 
 test('from the CLI', async () => {
