@@ -6,6 +6,7 @@ const DESKTOP_SUITE = [
   'test/agent/native/{recording,typing,widgets,windows}.test.ts',
   'test/agent/{screens,several-screens}.test.ts',
   'test/agent/browser/clicks.test.ts',
+  'test/viewer/{page,sockets}.test.ts',
 ];
 
 // Only Docker builds the Wayland image on the layers of the others.

@@ -1,3 +1,4 @@
+import type { Bell } from '../../shared/bell.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import type { Button, Point, Rect, Selection, Size } from '../../shared/ops/screen.ts';
 import type { Window } from '../../shared/ops/window-shapes.ts';
@@ -27,6 +28,8 @@ export interface Display {
 export type Direction = 'up' | 'down' | 'left' | 'right';
 
 export interface PointerDevice {
+  /** Rings at each move. It is there only if VNC's picture has no pointer, so that a viewer must draw one. */
+  readonly moves?: Bell;
   position(): Promise<Point>;
   moveTo(point: Point): void;
   press(button: Button): void;

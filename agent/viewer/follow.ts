@@ -34,6 +34,16 @@ export async function follow(
       if (copied && copied.length <= MAX_PASTE_BYTES && hasControl()) await tell({ copied });
     }
   };
+  const tellPointer = async (): Promise<void> => {
+    const { pointer } = desktop.display;
+    const isWatching = (): boolean => rightOf(pass, custody) === 'view';
+    for (;;) {
+      const change = isWatching() && pointer.moves ? pointer.moves.next() : custody.bell.next();
+      const at = pointer.moves && (await pointer.position());
+      if (at && isWatching()) await tell({ pointer: at });
+      await deadline.race(change);
+    }
+  };
   const listen = async (): Promise<void> => {
     const messages = new Unframer(DONE.length);
     for await (const piece of body) {
@@ -42,7 +52,7 @@ export async function follow(
     }
   };
   await deadline
-    .race(Promise.race([tellState(), tellCopies(), listen()]))
+    .race(Promise.race([tellState(), tellCopies(), tellPointer(), listen()]))
     .finally(() => deadline.abort(CALL_OVER));
   return {};
 }

@@ -12,6 +12,8 @@ export interface News {
   state?: ViewerState;
   /** What has been copied in the box. Only a page that has control hears of it. */
   copied?: string;
+  /** Where the pointer is, if the picture does not show it. Only a page that watches hears of it. */
+  pointer?: { x: number; y: number };
   /** Takes the place of a ticket that would expire. */
   ticket?: string;
 }

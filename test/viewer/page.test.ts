@@ -2,6 +2,7 @@ import { afterEach, describe, expect, test } from 'vitest';
 import { Computer } from '../../index.ts';
 import { sharedBox } from '../support/box.ts';
 import { startHolmd } from '../support/holmd.ts';
+import { ON_WAYLAND } from '../support/server.ts';
 import { BELOW, FIELD, showForm } from './form.ts';
 import { CHROMIUM, pixelIn, placeIn, sharedPerson, statusIs } from './person.ts';
 
@@ -33,6 +34,23 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
     await box().reclaim();
     await statusIs(page, 'Watching');
     expect(page.faults).toEqual([]);
+  });
+
+  test("a watcher sees the pointer, and the agent's screenshots have none", async () => {
+    await showForm(box());
+    const page = await visit((await box().viewerLink()).url);
+    await statusIs(page, 'Watching');
+    await box().move(BELOW);
+    const [x, y] = await placeIn(page, BELOW);
+    const size = { width: 20, height: 20 };
+    const shown = (dx) => page.screenshot({ clip: { x: Math.floor(x) + dx, y, ...size } });
+    await expect.poll(() => pixelIn(page, { ...BELOW, x: 600 })).toBe(0x0000ff);
+    await expect.poll(async () => (await shown(0)).equals(await shown(100))).toBe(false);
+    const taken = (dx) => box().screenshot({ region: { at: { ...BELOW, x: BELOW.x + dx }, ...size } });
+    expect((await taken(0)).hash).toBe((await taken(100)).hash);
+
+    await box().move({ x: 800, y: 300 });
+    await expect.poll(async () => (await shown(0)).equals(await shown(100))).toBe(true);
   });
 
   test('a person takes control, types, pastes and copies Unicode, and their Done wakes the agent', async () => {
@@ -72,29 +90,32 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
     expect(page.faults).toEqual([]);
   });
 
-  test("on a phone, a tap clicks, and the phone's keyboard types, composes and deletes", async () => {
-    const { holds } = await showForm(box());
-    const phone = { viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true };
-    const page = await visit((await box().handOver()).url, phone);
-    await statusIs(page, 'You have control');
-    await page.touchscreen.tap(...(await placeIn(page, FIELD)));
-    await page.getByRole('button', { name: 'Keyboard' }).tap();
-    const keyboard = await page.context().newCDPSession(page);
-    const compose = (text) =>
-      keyboard.send('Input.imeSetComposition', {
-        text,
-        selectionStart: text.length,
-        selectionEnd: text.length,
-      });
-    for (const text of ['t', 'te', 'teh']) await compose(text);
-    await holds('teh');
-    await page.keyboard.insertText('the 😀!');
-    await page.evaluate(() => document.execCommand('delete'));
-    await holds('the 😀');
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
-  });
+  test.skipIf(ON_WAYLAND)(
+    "on a phone, a tap clicks, and the phone's keyboard types, composes and deletes",
+    async () => {
+      const { holds } = await showForm(box());
+      const phone = { viewport: { width: 390, height: 700 }, isMobile: true, hasTouch: true };
+      const page = await visit((await box().handOver()).url, phone);
+      await statusIs(page, 'You have control');
+      await page.touchscreen.tap(...(await placeIn(page, FIELD)));
+      await page.getByRole('button', { name: 'Keyboard' }).tap();
+      const keyboard = await page.context().newCDPSession(page);
+      const compose = (text) =>
+        keyboard.send('Input.imeSetComposition', {
+          text,
+          selectionStart: text.length,
+          selectionEnd: text.length,
+        });
+      for (const text of ['t', 'te', 'teh']) await compose(text);
+      await holds('teh');
+      await page.keyboard.insertText('the 😀!');
+      await page.evaluate(() => document.execCommand('delete'));
+      await holds('the 😀');
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+    },
+  );
 
-  test('a page reconnects by itself, and a dropped connection is not Done', async () => {
+  test.skipIf(ON_WAYLAND)('a page reconnects by itself, and a dropped connection is not Done', async () => {
     const { holds } = await showForm(box());
     const first = await startHolmd();
     const remote = await Computer.attach(box().id, { server: first.url });
@@ -115,7 +136,7 @@ describe.skipIf(!CHROMIUM)('in a browser', () => {
   });
 });
 
-describe.skipIf(!CHROMIUM)('with a password, beyond loopback', () => {
+describe.skipIf(!CHROMIUM || ON_WAYLAND)('with a password, beyond loopback', () => {
   const box = sharedBox({ spec: { policy: { auth: 'password', bind: 'any', advertise: '127.0.0.2' } } });
   const visit = sharedPerson();
 

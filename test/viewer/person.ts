@@ -34,11 +34,12 @@ export function statusIs(page, status) {
   return expect.poll(() => page.locator('#status').textContent(), { timeout: 30_000 }).toBe(status);
 }
 
-/** A pixel of the box's screen as the viewer shows it, as 0xRRGGBB. */
+/** A pixel of the box's screen as the viewer shows it, as 0xRRGGBB. It is rounded, since wayvnc sends JPEG. */
 export function pixelIn(page, { x, y }) {
   return page.locator('#screen canvas').evaluate(
     (canvas, at) => {
-      const [red, green, blue] = canvas.getContext('2d').getImageData(...at, 1, 1).data;
+      const { data } = canvas.getContext('2d').getImageData(...at, 1, 1);
+      const [red, green, blue] = data.map((level) => 0x11 * Math.round(level / 0x11));
       return (red << 16) | (green << 8) | blue;
     },
     [x, y],

@@ -10,6 +10,7 @@ import { sharedBox } from '../support/box.ts';
 import { startHolmd } from '../support/holmd.ts';
 import { showInputPage } from '../support/input-page.ts';
 import { RUNTIMES } from '../support/runtimes.ts';
+import { ON_WAYLAND } from '../support/server.ts';
 import { connectRfb, socketOf } from './rfb-client.ts';
 
 const SHIFT = 0xffe1;
@@ -141,18 +142,24 @@ describe('RFB', () => {
     stranger.terminate();
   });
 
-  test('behind a public address a link is short-lived, and needs no bearer token', async () => {
-    const token = 'a-token-of-some-length';
-    await using holmd = await startHolmd({ HOLM_PUBLIC_URL: 'https://boxes.test', HOLM_SERVER_TOKEN: token });
-    await using remote = await Computer.attach(box().id, { server: holmd.url, token });
-    const link = new URL((await remote.info()).viewer_url);
-    expect(link.origin).toBe('https://boxes.test');
-    const { exp } = JSON.parse(Buffer.from(link.searchParams.get('ticket').split('.')[1], 'base64url'));
-    expect(exp * 1000 - Date.now()).toBeLessThanOrEqual(15 * 60_000);
-    using watcher = await connectRfb(socketOf(holmd.url + link.pathname + link.search));
-    await watcher.roundTrip();
-    expect(holmd.log()).not.toContain(link.search.slice(-40));
-  });
+  test.skipIf(ON_WAYLAND)(
+    'behind a public address a link is short-lived, and needs no bearer token',
+    async () => {
+      const token = 'a-token-of-some-length';
+      await using holmd = await startHolmd({
+        HOLM_PUBLIC_URL: 'https://boxes.test',
+        HOLM_SERVER_TOKEN: token,
+      });
+      await using remote = await Computer.attach(box().id, { server: holmd.url, token });
+      const link = new URL((await remote.info()).viewer_url);
+      expect(link.origin).toBe('https://boxes.test');
+      const { exp } = JSON.parse(Buffer.from(link.searchParams.get('ticket').split('.')[1], 'base64url'));
+      expect(exp * 1000 - Date.now()).toBeLessThanOrEqual(15 * 60_000);
+      using watcher = await connectRfb(socketOf(holmd.url + link.pathname + link.search));
+      await watcher.roundTrip();
+      expect(holmd.log()).not.toContain(link.search.slice(-40));
+    },
+  );
 
   test('an open viewer cannot be published', async () => {
     await expect(Computer.launch({ server: null, spec: { policy: { bind: 'any' } } })).rejects.toThrow(
@@ -161,7 +168,7 @@ describe('RFB', () => {
   });
 });
 
-test.each(RUNTIMES)(
+test.skipIf(ON_WAYLAND).each(RUNTIMES)(
   'the link that holm new prints outlives the command, with no network, on %s',
   async (runtime) => {
     const { stdout, stderr } = await runHolm(['--local', 'new', '--no-network', '--runtime', runtime]);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { Bell } from '../../../shared/bell.ts';
 import { log } from '../../../shared/log.ts';
 import { type Button, Point, type Size } from '../../../shared/ops/screen.ts';
 import { DESKTOP_PATHS } from '../../../shared/screen-layout.ts';
@@ -38,6 +39,7 @@ const Saved = z.object({ version: z.literal(1), at: Point, down: z.array(z.int()
  * a button that is up. So both are kept in a file, which the next agent finds.
  */
 export class WaylandPointer implements PointerDevice {
+  readonly moves = new Bell();
   readonly #device: number;
   readonly #down: Set<number>;
   #at: Point;
@@ -68,6 +70,7 @@ export class WaylandPointer implements PointerDevice {
     const [x, y] = [point.x * PIXEL_PARTS + 1, point.y * PIXEL_PARTS + 1];
     this.#at = point;
     this.#emit(POINTER.motion_absolute, x, y, width * PIXEL_PARTS, height * PIXEL_PARTS);
+    this.moves.ring();
   }
 
   press(button: Button): void {

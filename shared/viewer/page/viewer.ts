@@ -1,5 +1,6 @@
 import RFB from '@novnc/novnc';
 import { DONE, HEARTBEAT_MS, type News, REFUSED_CODE, type ViewerState } from '../news.ts';
+import { Arrow } from './arrow.ts';
 import { Clipboards } from './clipboard.ts';
 import { HAS_TOUCH, part, showLive, showNotice } from './face.ts';
 import { Typing } from './typing.ts';
@@ -23,6 +24,7 @@ export interface Hooks {
 export class Viewer {
   readonly #typing = new Typing();
   readonly #clipboards = new Clipboards(this.#typing);
+  readonly #arrow = new Arrow();
   #address = '';
   #ticket = '';
   #events: WebSocket | undefined;
@@ -71,13 +73,14 @@ export class Viewer {
     };
   }
 
-  #hear({ state, copied, ticket }: News): void {
+  #hear({ state, copied, pointer, ticket }: News): void {
     this.#expectNews();
     if (ticket) {
       this.#ticket = ticket;
       this.hooks.onTicket?.(ticket);
     }
     if (copied) void this.#clipboards.copied(copied);
+    if (pointer) this.#arrow.moveTo(pointer);
     if (!state) return;
     this.#state = state;
     if (state.may !== 'control') this.#said_done = false;
@@ -105,6 +108,7 @@ export class Viewer {
     this.#fit();
     rfb.addEventListener('connect', () => {
       picture.is_live = true;
+      this.#arrow.draw();
       this.#retry_ms = RETRY_MS.first;
       if (mode === 'control') this.#typing.rfb = rfb;
       if (this.#state) showLive(this.#state);
@@ -127,6 +131,7 @@ export class Viewer {
       dragViewport: zoomed && HAS_TOUCH,
     };
     if (this.#picture) Object.assign(this.#picture.rfb, fit);
+    this.#arrow.draw();
   }
 
   #retry(reason = 'The connection was lost. Nothing has been handed back.'): void {
