@@ -5,6 +5,8 @@ import type { Survey } from './survey.ts';
 import { BUTTONS, FIELDS, LABELS, MENU_ITEMS, rolesMeant } from './vocabulary.ts';
 
 const ID = /^@w[0-9a-f]{8}$/;
+/** Two characters of one word. Scripts without case, such as Chinese, do not mark where words end. */
+const IN_WORD = /^[\p{Ll}\d]{2}$/u;
 const CONTROLS = [...BUTTONS, ...FIELDS, ...MENU_ITEMS, 'page tab', 'link'];
 
 export interface Match {
@@ -28,12 +30,17 @@ export function plain(name: string): string {
   return words.replace(/[ :：*….]{1,8}$/, '') || words;
 }
 
-/** Whether a query matches only from the middle of a word, as "OK" does "Bookmarks". Scripts without case have no such test. */
+/** Whether a query matches only as a piece of a word, as "OK" does "Bookmarks", and "No" does "None". */
 export function isAccident({ widget, label }: Match, query: string): boolean {
   const words = plain(query);
-  if (isId(query) || !/^\p{Ll}/u.test(words)) return false;
-  const leads = [widget, label].flatMap((each) => (each ? plain(each.name).split(words).slice(0, -1) : []));
-  return leads.every((lead) => /\p{Ll}$/u.test(lead));
+  const isWholeIn = (name = ''): boolean => {
+    const text = plain(name);
+    const joins = (at: number): boolean => IN_WORD.test(text.charAt(at - 1) + text.charAt(at));
+    for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1))
+      if (!joins(at) && !joins(at + words.length)) return true;
+    return false;
+  };
+  return !isId(query) && !isWholeIn(widget.name) && !isWholeIn(label?.name);
 }
 
 /** All that a query matches, the best first. */

@@ -65,11 +65,12 @@ test('a huge list is read around what shows of it, and every cap is stated', asy
   expect((await widgets().tree({ depth: 0 })).notes[0]).toContain('deeper than 0');
 });
 
-test('an action passes over a match that begins inside a word', async () => {
+test('an action passes over a match that is only a piece of a word', async () => {
   await openForm(box(), 'gtk3');
   expect((await widgets().find('ater')).nodes).toMatchObject([{ name: 'Submit later' }]);
-  await refused(widgets().press('ater'), 'not_found', '"Submit later"', 'inside a word');
-  await widgets().press('late');
+  for (const piece of ['ater', 'late'])
+    await refused(widgets().press(piece), 'not_found', '"Submit later"', 'inside a word');
+  await widgets().press('later');
   expect(await received(box(), 'gtk3')).toEqual(['Submit later']);
 });
 
