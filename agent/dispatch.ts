@@ -147,6 +147,7 @@ export class Dispatcher {
     using deadline = new Deadline(op.within_ms?.(input) ?? DEFAULT_WITHIN_MS, `The ${name} call`, signal);
     const session = op.target === 'screen' ? await screen.session(deadline) : undefined;
     const { desktop, browser } = session ?? {};
+    if (op.effect === 'input' && name !== 'batch') await browser?.listening(deadline);
     const context = {
       deadline,
       screen: screen.number,

@@ -8,11 +8,14 @@ import { Channel, unlessGone } from './cdp.ts';
 import { Downloads } from './downloads.ts';
 import { Memory } from './memory.ts';
 import { Refs } from './refs.ts';
+import type { Tab } from './tab.ts';
 import { type FocusedWindow, Tabs } from './tabs.ts';
 import { until } from './until.ts';
 
 // Nothing announces that the port is open.
 const POLL_MS = 15;
+/** Chromium drops keys and clicks for a new page until it has drawn it, or for this long. */
+const DEAF_FOR_MS = 4000;
 const MAX_GROUPS = 50;
 const FORGET_WITHIN_MS = 1000;
 
@@ -68,6 +71,26 @@ export class Browser {
     await until(this.bell, deadline, deadline.remaining_ms, () => this.tabs.all.length > 0);
     const { main } = await this.tabs.named(undefined);
     await deadline.race(main.call('react', 0).catch(unlessGone));
+  }
+
+  /** Resolves once input from the screen's devices would reach the front page. */
+  async listening(deadline: Deadline): Promise<void> {
+    const deafFor = ({ undrawn_ms }: Tab): number => undrawn_ms + DEAF_FOR_MS - performance.now();
+    const left_ms = Math.max(...this.tabs.all.map(deafFor));
+    if (left_ms <= 0) return;
+    const draw = async (): Promise<void> => {
+      const tab = await this.tabs.front();
+      if (!tab || tab.dialog || deafFor(tab) <= 0) return;
+      const { undrawn_ms } = tab;
+      // No event tells of the first frame of a page that has nothing to paint.
+      await tab.channel.send('Page.captureScreenshot', {
+        format: 'jpeg',
+        quality: 1,
+        optimizeForSpeed: true,
+      });
+      if (tab.undrawn_ms === undrawn_ms) tab.undrawn_ms = Number.NEGATIVE_INFINITY;
+    };
+    await deadline.race(within(left_ms, draw().catch(unlessGone)));
   }
 
   /** Whether it answers. A browser that is on its way out does not. */

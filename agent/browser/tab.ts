@@ -48,6 +48,8 @@ export class Tab {
   pointer: Point = { x: 0, y: 0 };
   /** When its page last asked for a new tab. */
   opening_ms = Number.NEGATIVE_INFINITY;
+  /** When its page arrived, until that page is known to have been drawn. */
+  undrawn_ms = Number.NEGATIVE_INFINITY;
   readonly #documents = new Map<string, PageDocument>();
   /** Frames that have a process of their own. */
   readonly #channels = new Map<string, Channel>();
@@ -155,6 +157,7 @@ export class Tab {
       if (frame.id !== this.id) return this.#leave(frame.id);
       this.url = addressOf(frame);
       this.crashed = false;
+      this.undrawn_ms = performance.now();
       this.#leavePage();
       this.console.clear();
     });

@@ -70,6 +70,20 @@ test('a page of 100,000 nodes gives capped replies, and can be driven', async ()
   expect((await page.click('Open 24999')).url).toMatch(/#24999$/);
 });
 
+test('keys wait for a page that has arrived and is not yet drawn', async () => {
+  const page = await open('');
+  const url = ORIGINS.main + (await put('<textarea id=field></textarea><script>field.focus()</script>'));
+  const signal = (name) => box().exec(['pkill', `-${name}`, '-f', 'type=gpu-process']);
+  await signal('STOP');
+  await page.cdp('Page.navigate', { url });
+  await page.waitFor({ until: 'document.activeElement.id' });
+  const typing = box().type('first');
+  await box().exec(['sleep', '0.3']);
+  await signal('CONT');
+  await typing;
+  await expect.poll(() => page.evaluate('field.value')).toBe('first');
+});
+
 test('a window that is minimised can still be captured and driven', async () => {
   const page = await open('<button>Go</button>');
   const { windowId } = await box().browser.cdp('Browser.getWindowForTarget', { targetId: page.id });
