@@ -1,5 +1,6 @@
 import { Computer, type Point } from '../../index.ts';
 import type { Undo } from '../../shared/undo.ts';
+import { startBareRelay } from './bare-relay.ts';
 import { decodePng } from './decode-png.ts';
 import { startHolmd } from './holmd.ts';
 
@@ -15,13 +16,14 @@ export class Rig {
     readonly computer: Computer,
     /** The REST address of the box's screen. */
     readonly screen_url: string,
+    readonly bare_relay_url: string,
   ) {}
 
   static async open(undo: Undo): Promise<Rig> {
     const { server } = await startHolmd(undo);
     const computer = await Computer.launch({
       server,
-      spec: { desktop: { width: 1280, height: 800, packages: ['scrot'] }, policy: { network: false } },
+      spec: { desktop: { width: 1280, height: 800, packages: ['scrot'] } },
     });
     undo.add(() => computer[Symbol.asyncDispose]());
     await computer.files.upload('scripts/bench/page.html', '/tmp/bench.html');
@@ -31,7 +33,7 @@ export class Rig {
     await computer.press('F11');
     // This outlasts the browser's notice about full screen.
     await computer.waitUntilStill({ settle_ms: 6000, within_ms: 30_000 });
-    return new Rig(computer, `${server}/v1/boxes/${computer.id}/screens/0`);
+    return new Rig(computer, `${server}/v1/boxes/${computer.id}/screens/0`, await startBareRelay(undo));
   }
 
   /** A place for the next click. It differs from the last, or `xdotool --sync` would wait for a move. */

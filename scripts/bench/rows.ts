@@ -2,7 +2,7 @@ import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Point } from '../../index.ts';
 import { type Rig, timeInBox } from './rig.ts';
-import { type Row, type Trial, timed } from './row.ts';
+import { type Row, type Sample, type Trial, timed } from './row.ts';
 
 const SCROT_FILE = '/tmp/scrot.png';
 
@@ -37,6 +37,13 @@ function xdotool(...options: string[]): Trial<Rig> {
       '1',
     ]),
   );
+}
+
+async function bareRelay(rig: Rig): Promise<Sample> {
+  await rig.rest();
+  const { ms, value } = await timed(() => rest(rig.bare_relay_url, { echo: true }));
+  if (!Object(value).echo) throw new Error('The bare relay did not echo.');
+  return { ms };
 }
 
 function screenshots(work: string, change?: 'text' | 'marker'): Row<Rig> {
@@ -77,7 +84,7 @@ export const ROWS: Row<Rig>[] = [
         return (await timed(() => rest(`${screen_url}/actions`, batch))).ms;
       }),
     },
-    peers: { xdotool: xdotool(), 'xdotool --delay 0': xdotool('--delay', '0') },
+    peers: { xdotool: xdotool(), 'xdotool --delay 0': xdotool('--delay', '0'), 'a bare relay': bareRelay },
   },
   screenshots('Screenshot, all changed', 'text'),
   screenshots('Screenshot, a small change', 'marker'),
