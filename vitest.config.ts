@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { defineConfig } from 'vitest/config';
 
 /** What a desktop must do on either display server. These files run on X11 with all the others, and again on Wayland. */
@@ -10,7 +11,10 @@ const DESKTOP_SUITE = [
 ];
 
 // Only Docker builds the Wayland image on the layers of the others.
-const has_docker = process.env.HOLM_SERVER_RUNTIMES?.includes('docker') ?? true;
+const listed = execFileSync(process.execPath, ['dist/holm.js', '--local', 'runtime', 'ls'], {
+  env: { ...process.env, HOLM_SERVER_SECRET_KEY: '0'.repeat(64) },
+});
+const has_docker = /^docker\b.*\bready\b/m.test(listed.toString());
 
 const project = (server: 'x11' | 'wayland', include: string[]) => ({
   test: {

@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 
 const FOLDER = 'shared/viewer/page';
 const CREDIT =
-  '/*! Includes noVNC (https://novnc.com), (C) The noVNC authors, under the MPL 2.0, and pako, under the MIT licence. */';
+  '/*! Includes noVNC (https://novnc.com), (C) The noVNC authors, under the MPL 2.0, and pako, under the MIT licence. The MCP App adds the MCP SDK and zod, under the Apache 2.0 and MIT licences. */';
 
 async function bundled(entry: string): Promise<string> {
   const { outputFiles } = await build({
