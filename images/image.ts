@@ -53,7 +53,7 @@ const SETUP = [
   'dbus-uuidgen > /etc/machine-id',
   // The font cache holds its folders' times to the nanosecond, which no archive keeps. Unless they are whole
   // seconds, every box finds the cache stale and reads all the fonts again as it starts.
-  'find /usr/share/fonts /usr/local/share/fonts -type d -exec touch -d @1000000000 {} +',
+  'find -L /usr/share/fonts /usr/local/share/fonts -type d -exec touch -d @1000000000 {} +',
   'fc-cache --force --system-only',
 ];
 
