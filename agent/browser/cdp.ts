@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import CDP from 'chrome-remote-interface';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { untilAborted } from '../../shared/deadline.ts';
@@ -9,6 +10,11 @@ type Events = ProtocolMapping.Events;
 type Listener = (...event: never) => void;
 
 export const DEBUGGING_HOST = '127.0.0.1';
+
+/** A page reports its arrival a moment before the browser has swapped it in, and meanwhile commands get this. */
+const BETWEEN_PAGES = 'Not attached to an active page';
+const SWAP_RETRY_MS = 10;
+const SWAP_RETRIES = 100;
 
 /** Chromium refused a command, or its target went away before it answered. */
 export class CdpError extends HolmError {
@@ -70,11 +76,16 @@ export class Channel {
   }
 
   sendRaw(method: string, params?: object): Promise<unknown> {
-    const answer: Promise<unknown> = this.client.send(method as never, params as never, this.session_id);
-    const checked = answer.catch((error: Error) => {
-      throw new CdpError(`Chromium refused ${method}: ${error.message}.`);
-    });
-    return untilAborted(checked, this.ended);
+    const attempt = (retries: number): Promise<unknown> => {
+      const answer: Promise<unknown> = this.client.send(method as never, params as never, this.session_id);
+      return answer.catch(async ({ message }: Error) => {
+        if (retries === 0 || !message.startsWith(BETWEEN_PAGES))
+          throw new CdpError(`Chromium refused ${method}: ${message}.`);
+        await sleep(SWAP_RETRY_MS);
+        return attempt(retries - 1);
+      });
+    };
+    return untilAborted(attempt(SWAP_RETRIES), this.ended);
   }
 
   /** Sends a command whose answer does not matter. */

@@ -5,11 +5,13 @@ import type { ElementResult } from '../../../shared/ops/page-shapes.ts';
 import type { Output, Parsed } from '../../../shared/ops/table.ts';
 import { shownAddress } from '../addresses.ts';
 import type { Browser } from '../browser.ts';
+import { unlessGone } from '../cdp.ts';
 import { Page } from '../page.ts';
 import { Action } from './action.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
 const START_WITHIN_MS = 5000;
+const FORGET_WITHIN_MS = 1000;
 
 export async function openUrl(
   browser: Browser,
@@ -129,7 +131,7 @@ async function load(action: Action, url: string, is_new: boolean): Promise<void>
   if (!is_new) return;
   // The blank page that a tab is born with is nothing to go back to.
   await action.page.until(START_WITHIN_MS, () => !tab.navigations.awaited);
-  tab.channel.tell('Page.resetNavigationHistory');
+  await within(FORGET_WITHIN_MS, tab.channel.send('Page.resetNavigationHistory').catch(unlessGone));
 }
 
 function notLoaded({ reaction }: Action, url: string, error = reaction.exchange?.request.error): HolmError {

@@ -39,6 +39,11 @@ test('history moves back and forward, and says when it cannot', async () => {
   expect(await page.evaluate('window.mark')).toBe(null);
 });
 
+test('no new tab has its blank start to go back to, however its arrival is timed', async () => {
+  for (let round = 0; round < 10; round++)
+    await refused((await open('Hello')).back(), 'failed', 'no page to go back to');
+});
+
 test('an address that does not load is an error, and leaves no tab', async () => {
   await refused(browser().open('http://localhost:8299/'), 'failed', 'ERR_CONNECTION_REFUSED');
   await refused(browser().open('two words'), 'bad_request', 'not an address');
