@@ -10,6 +10,10 @@ export const LIMITS = {
   collected_output_bytes: 8 * MIB,
   clipboard_chars: 16 * MIB,
   typed_chars: 100_000,
+  /** The value of a script that ran in a page, as text. */
+  evaluated_chars: 100_000,
+  /** Each tab's console log, and its network log. */
+  log_entries: 1000,
   /** A saved login, as JSON. */
   state_bytes: 32 * MIB,
   named_states: 1000,

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { shorten } from '../../shared/cut.ts';
-import { MAX_LOG_ENTRIES } from '../../shared/ops/page-reading.ts';
+import { LIMITS } from '../../shared/limits.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Privacy } from '../takeover/custody.ts';
 import { withoutCredentials } from './addresses.ts';
@@ -45,7 +45,7 @@ class Tail {
 
   add(line: Line): void {
     this.count++;
-    if (this.lines.push(line) > MAX_LOG_ENTRIES) this.lines.shift();
+    if (this.lines.push(line) > LIMITS.log_entries) this.lines.shift();
   }
 }
 

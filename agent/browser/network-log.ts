@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import type { Protocol } from 'devtools-protocol';
 import { cut, shorten } from '../../shared/cut.ts';
 import { HolmError } from '../../shared/errors.ts';
-import { MAX_LOG_ENTRIES, type Request } from '../../shared/ops/page-reading.ts';
+import { LIMITS } from '../../shared/limits.ts';
+import type { Request } from '../../shared/ops/page-reading.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Privacy } from '../takeover/custody.ts';
 import { MASKED, withoutCredentials } from './addresses.ts';
@@ -117,7 +118,7 @@ export class NetworkLog {
     if (!exchange) {
       throw new HolmError(
         'not_found',
-        `This tab's network log has no request ${id}. It keeps the last ${MAX_LOG_ENTRIES}.`,
+        `This tab's network log has no request ${id}. It keeps the last ${LIMITS.log_entries}.`,
       );
     }
     const { request, request_headers, response_headers, source } = exchange;
@@ -164,11 +165,11 @@ export class NetworkLog {
       frame_id,
     };
     this.#by_id.set(request_id, exchange);
-    if (this.#exchanges.push(exchange) <= MAX_LOG_ENTRIES) return;
+    if (this.#exchanges.push(exchange) <= LIMITS.log_entries) return;
     this.#exchanges.shift();
     this.#dropped++;
     const [oldest = ''] = this.#by_id.keys();
-    if (this.#by_id.size > MAX_LOG_ENTRIES) this.#by_id.delete(oldest);
+    if (this.#by_id.size > LIMITS.log_entries) this.#by_id.delete(oldest);
   }
 
   #finish({ request, began_ms }: Exchange, error?: string): void {

@@ -1,4 +1,3 @@
-import { Terminal } from '../../shared/sdk/terminal.ts';
 import type { TerminalSize } from '../../shared/terminal.ts';
 import type { HolmCommand } from '../command.ts';
 import { UsageError } from '../exit.ts';
@@ -24,6 +23,7 @@ export function addShell(program: HolmCommand): void {
     const { stdin, stdout } = process;
     if (!stdin.isTTY)
       throw new UsageError('Standard input is not a terminal. For a script or a pipe, use "holm exec".');
+    const { Terminal } = await import('../../shared/sdk/terminal.ts');
     const input = { argv: argv.length > 0 ? argv : undefined, cwd, env, ...ownSize() };
     const terminal = new Terminal(session, {
       input,

@@ -1,11 +1,9 @@
 import { z } from 'zod';
+import { LIMITS } from '../limits.ts';
 import { atMost, Bytes, DEFAULT_WITHIN_MS, op, whole } from './op.ts';
 import { asides, Changes, Element, ElementResult, Query, Role, tab } from './page-shapes.ts';
 
 const CAPTURE_WITHIN_MS = 90_000;
-export const MAX_VALUE_CHARS = 100_000;
-/** Of each tab's console log, and of its network log. */
-export const MAX_LOG_ENTRIES = 1000;
 
 const offset = whole.default(0).describe('Skip this many, to get the rest.');
 const upTo = (most: number) => atMost(most).default(most);
@@ -117,7 +115,7 @@ export const pageReadingOps = {
     input: z.strictObject({
       expression: z.string().min(1).max(10_000_000),
       timeout_ms: atMost(30_000).default(5000),
-      limit: upTo(MAX_VALUE_CHARS),
+      limit: upTo(LIMITS.evaluated_chars),
       tab,
     }),
     output: z.object({ json: z.string(), truncated: z.boolean(), total_chars: whole, ...asides }),
@@ -130,7 +128,7 @@ export const pageReadingOps = {
     input: z.strictObject({
       errors: z.boolean().default(false).describe('Only failures.'),
       clear: z.boolean().default(false).describe('Empty the log afterwards.'),
-      limit: atMost(MAX_LOG_ENTRIES).default(200),
+      limit: atMost(LIMITS.log_entries).default(200),
       tab,
     }),
     output: z.object({
@@ -155,7 +153,7 @@ export const pageReadingOps = {
         .describe('Such as 404 or 5xx.'),
       failed: z.boolean().default(false).describe('Only errors, and statuses from 400.'),
       clear: z.boolean().default(false).describe('Empty the log afterwards.'),
-      limit: atMost(MAX_LOG_ENTRIES).default(50),
+      limit: atMost(LIMITS.log_entries).default(50),
       tab,
     }),
     output: z.object({

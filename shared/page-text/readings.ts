@@ -1,4 +1,4 @@
-import { MAX_LOG_ENTRIES, MAX_VALUE_CHARS } from '../ops/page-reading.ts';
+import { LIMITS } from '../limits.ts';
 import type { Output } from '../ops/table.ts';
 import { linesOf } from '../printable.ts';
 import type { Account, View } from './account.ts';
@@ -93,7 +93,7 @@ export function ofValue(
   { json, truncated, total_chars, alerts, notes }: Output<'evaluate'>,
   view: View,
 ): Account {
-  const raise = total_chars <= MAX_VALUE_CHARS ? `, or raise ${view.option('limit')}` : '';
+  const raise = total_chars <= LIMITS.evaluated_chars ? `, or raise ${view.option('limit')}` : '';
   return {
     lines: [json],
     content: 'quoted',
@@ -115,7 +115,7 @@ function droppedRemark(dropped: number, things: string): string | false {
 }
 
 export function ofConsole({ lines, earlier }: Output<'console'>, view: View): Account {
-  const dropped = Math.max(0, lines.length + earlier - MAX_LOG_ENTRIES);
+  const dropped = Math.max(0, lines.length + earlier - LIMITS.log_entries);
   return {
     lines: lines.map(({ level, text, at }) => words(level, quoted(text), at && bare(at))),
     content: 'quoted',
