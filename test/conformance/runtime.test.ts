@@ -219,6 +219,8 @@ describe.each(RUNTIMES)('%s', (name) => {
   ])('shows a box that ended by itself as %s', async (why, options) => {
     const before_ms = Date.now();
     await using box = await bareBox(runtime, options());
+    // Only the agent is to know that the end is near, or another file's sweep would remove the box.
+    await runtime.setDeadline(box.id, before_ms + 900_000);
     await expect.poll(box.state, SLOW).toBe('ended');
     const { ended } = await another.find(box.id);
     expect(ended.why).toBe(why);

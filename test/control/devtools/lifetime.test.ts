@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { setTimeout as after } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { noticePath } from '../../../control/forwarder/forwarders.ts';
 import { Computer } from '../../../index.ts';
 import { launchBox } from '../../support/box.ts';
@@ -9,7 +9,7 @@ import { RUNTIMES } from '../../support/runtimes.ts';
 import { ask, dial } from './support.ts';
 
 // The shortest idle limit is a minute, which passes while the other tests run.
-test.concurrent('a silent connection keeps a box from idling', async () => {
+test.concurrent('a silent connection keeps a box from idling', async ({ expect }) => {
   const idle_timeout_secs = 60;
   await using computer = await launchBox({ placement: { idle_timeout_secs } });
   using client = await dial((await computer.cdpAddress()).ws_url);
@@ -18,9 +18,9 @@ test.concurrent('a silent connection keeps a box from idling', async () => {
   expect(await client.send('Browser.getVersion')).toHaveProperty('result');
 }, 240_000);
 
-test.concurrent.each(RUNTIMES)(
+test.concurrent.for(RUNTIMES)(
   'on %s, every kind of address survives a pause and dies with the box',
-  async (runtime) => {
+  async (runtime, { expect }) => {
     await using holmd = await startHolmd();
     await using computer = await launchBox({ placement: { runtime } });
     await using remote = await Computer.attach(computer.id, { server: holmd.url });
