@@ -7,6 +7,7 @@ import { shownAddress } from '../addresses.ts';
 import type { Browser } from '../browser.ts';
 import { unlessGone } from '../cdp.ts';
 import { Page } from '../page.ts';
+import type { Tab } from '../tab.ts';
 import { Action } from './action.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
@@ -131,7 +132,12 @@ async function load(action: Action, url: string, is_new: boolean): Promise<void>
   if (!is_new) return;
   // The blank page that a tab is born with is nothing to go back to.
   await action.page.until(START_WITHIN_MS, () => !tab.navigations.awaited);
-  await within(FORGET_WITHIN_MS, tab.channel.send('Page.resetNavigationHistory').catch(unlessGone));
+  await forgetHistory(tab);
+}
+
+/** Leaves a tab with nothing to go back to. */
+export async function forgetHistory({ channel }: Tab): Promise<void> {
+  await within(FORGET_WITHIN_MS, channel.send('Page.resetNavigationHistory').catch(unlessGone));
 }
 
 function notLoaded({ reaction }: Action, url: string, error = reaction.exchange?.request.error): HolmError {

@@ -4,7 +4,7 @@ import { HolmError, messageOf } from '../../../shared/errors.ts';
 import type { Cookie, StateReport } from '../../../shared/ops/login-shapes.ts';
 import type { Parsed } from '../../../shared/ops/table.ts';
 import { spellList } from '../../../shared/spell-list.ts';
-import { openUrl } from '../actions/navigate.ts';
+import { forgetHistory, openUrl } from '../actions/navigate.ts';
 import type { Browser } from '../browser.ts';
 import type { Tab } from '../tab.ts';
 import { belongsTo } from './cookie-scope.ts';
@@ -121,7 +121,7 @@ class Load {
         `Tab ${tab.id} has the session storage of ${origin}, but not its page. ${messageOf(error)}`,
       );
     });
-    tab.channel.tell('Page.resetNavigationHistory');
+    await forgetHistory(tab);
     return tab;
   }
 
