@@ -5,7 +5,7 @@ import { Action } from '../../shared/ops/batch.ts';
 import type { Input } from '../../shared/ops/table.ts';
 import { parse } from '../../shared/parse.ts';
 import { describeError, describeFrame, describeOut, MAX_IMAGE_SIDE } from './describe.ts';
-import { FRAME } from './framed.ts';
+import { FRAME, ownArgs } from './framed.ts';
 import { type Args, type Context, type Part, type Reply, step, type Tool, tool } from './tool.ts';
 
 export const tab = z.string().optional().describe('Id or label. Default: front.');
@@ -29,8 +29,7 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<Tool, 'name' | '
 export function directTool<Shape extends z.ZodRawShape>(declared: Declaration<Shape>): Tool {
   const { name, description, hint, settle_within_ms, showsScreen = () => true } = declared;
   const input: z.ZodRawShape = { ...declared.input, ...(settle_within_ms === undefined ? {} : FRAME) };
-  const own = ({ screenshot: _, have_frame: __, ...rest }: Args<typeof input>): Args<Shape> =>
-    rest as Args<Shape>;
+  const own = ownArgs<Shape>;
   return {
     ...tool({
       name,

@@ -11,6 +11,12 @@ export const have_frame = z.string().optional().describe('Hash of the last frame
 /** The parameters of every tool that answers with the screen. */
 export const FRAME = { screenshot: z.enum(['auto', 'always', 'never']).default('auto'), have_frame };
 
+/** A tool's own arguments, without those of `FRAME`. */
+export function ownArgs<Shape extends z.ZodRawShape>(args: Args<z.ZodRawShape>): Args<Shape> {
+  const { screenshot: _, have_frame: __, ...own } = args;
+  return own as Args<Shape>;
+}
+
 /** Runs a batch that ends with the pointer's place and, unless the model declines it, the settled screen. */
 export function runFramed(
   context: Context,
@@ -37,8 +43,8 @@ export function framedTool<Shape extends z.ZodRawShape>(declared: {
 }): Tool {
   const { name, description, hint, settle_within_ms = DEFAULT_SETTLE_WITHIN_MS } = declared;
   const input: z.ZodRawShape = { ...declared.input, ...FRAME };
-  const actionOf = ({ screenshot: _, have_frame: __, ...own }: Args<typeof input>, alone: boolean): Action =>
-    declared.action(own as Args<Shape>, alone);
+  const actionOf = (args: Args<typeof input>, alone: boolean): Action =>
+    declared.action(ownArgs<Shape>(args), alone);
   return {
     ...tool({
       name,
