@@ -7,6 +7,7 @@ import type { Box, RuntimeInfo } from './shared/ops/boxes.ts';
 import type { Image } from './shared/ops/images.ts';
 import type { Profile } from './shared/ops/logins.ts';
 import type { OpName, Output } from './shared/ops/table.ts';
+import type { Replay } from './shared/ops/trace-shapes.ts';
 import { HttpTransport } from './shared/sdk/http-transport.ts';
 import { OpenBox } from './shared/sdk/open-box.ts';
 import type { CallOptions, Options } from './shared/sdk/screen.ts';
@@ -25,6 +26,7 @@ export type { Button, Frame, Point, Rect, Selection } from './shared/ops/screen.
 export type { Feature, Placement, Spec } from './shared/ops/spec.ts';
 export type { Input, Output } from './shared/ops/table.ts';
 export type { Viewers } from './shared/ops/takeover.ts';
+export type { Replay, ServerEvent, TraceEntry, TraceEvent } from './shared/ops/trace-shapes.ts';
 export type { Widget, WidgetQuery } from './shared/ops/widgets.ts';
 export type { Window } from './shared/ops/window-shapes.ts';
 export type { Apps } from './shared/sdk/apps.ts';
@@ -53,16 +55,23 @@ export interface LaunchOptions extends ServerOptions, Options<'launch'> {
   idempotency_key?: string;
 }
 
+export type ForkOptions = Options<'fork'> & Pick<LaunchOptions, 'idempotency_key'>;
+
 export type BuildOptions = ServerOptions & Options<'build_image'> & Pick<LaunchOptions, 'progress'>;
 
 /** A box to drive. Under `await using`, one that was launched is removed, and one that was attached stays. */
 export class Computer extends OpenBox implements AsyncDisposable {
+  /** It holds a token, which printing the object must not show. */
+  readonly #server: ServerOptions;
+
   private constructor(
     transport: Transport,
     box: Box,
     private readonly launched: boolean,
+    server: ServerOptions,
   ) {
     super(transport, box);
+    this.#server = server;
   }
 
   /** Opens a box, and resolves once its browser is drawn. */
@@ -131,6 +140,22 @@ export class Computer extends OpenBox implements AsyncDisposable {
     return (await once(options, { op: 'sweep', input: {} })).boxes;
   }
 
+  /** What has happened to a server's boxes and images. Pass `next` as the following call's `after`. */
+  static events(options: ServerOptions & Options<'list_events'> = {}): Promise<Output<'list_events'>> {
+    const { after, limit } = options;
+    return once(options, { op: 'list_events', input: { after, limit } });
+  }
+
+  /**
+   * Opens a box like this one. A replay that diverges still resolves, with the box as far as it got:
+   * look at `replay.diverged` and `replay.truncated`.
+   */
+  async fork(options: ForkOptions = {}): Promise<Computer & { replay: Replay }> {
+    const { signal, idempotency_key: key, ...input } = options;
+    const { box, replay } = await this.transport.invoke({ op: 'fork', input, box: this.id, key, signal });
+    return Object.assign(new Computer(await connect(this.#server), box, true, this.#server), { replay });
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     try {
       if (this.launched) await this.remove();
@@ -144,7 +169,8 @@ export class Computer extends OpenBox implements AsyncDisposable {
   static async #open(options: ServerOptions, call: Call<'launch' | 'get_box'>): Promise<Computer> {
     const transport = await connect(options);
     try {
-      return new Computer(transport, await transport.invoke(call), call.op === 'launch');
+      const { server, token } = options;
+      return new Computer(transport, await transport.invoke(call), call.op === 'launch', { server, token });
     } catch (error) {
       await transport.close();
       throw error;

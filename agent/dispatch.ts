@@ -11,10 +11,13 @@ import type { Box } from './box.ts';
 import { browserHandlers } from './browser/handlers.ts';
 import { loginHandlers } from './browser/logins/handlers.ts';
 import { relayHandlers } from './browser/relay.ts';
+import { copyingHandlers } from './copying/handlers.ts';
 import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
+import { Scribe, type Witness } from './logbook/scribe.ts';
 import { recordingHandlers } from './recording/handlers.ts';
+import { Replay } from './replay/replay.ts';
 import type { Screen } from './screens/screen.ts';
 import { barTo } from './takeover/bar.ts';
 import { takeoverHandlers } from './takeover/handlers.ts';
@@ -36,9 +39,12 @@ interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> 
 export class Dispatcher {
   readonly #handlers: Handlers<AgentOpName>;
   readonly #running = new Map<AbortController, { call: Checked; over: Promise<unknown> }>();
+  readonly #scribe: Scribe;
   #closed: HolmError | undefined;
 
   constructor(private readonly box: Box) {
+    const scribe = new Scribe(box.logbook, box.screens);
+    this.#scribe = scribe;
     this.#handlers = {
       ...screenHandlers,
       ...windowHandlers,
@@ -51,13 +57,33 @@ export class Dispatcher {
       ...recordingHandlers((number) => this.#screen(number).recorder),
       ...takeoverHandlers(box, () => this.#interruptBarred()),
       ...upkeepHandlers(box),
+      ...copyingHandlers(box),
+      read_steps: (input) => scribe.read(input),
+      replay_step: async (step, { deadline }) => ({
+        difference: await new Replay(step, {
+          screenOf: (number) => this.#screen(number),
+          perform: (name, input, screen, body) =>
+            this.#perform({ name, input, screen, body, signal: deadline.signal, in_batch: false }),
+          waited: (screen, ms) => scribe.waited(screen, ms),
+          deadline,
+        }).run(),
+      }),
       batch: (request, { screen: number, deadline }) => {
         const screen = this.#screen(number);
         const perform: Perform = (name, input) =>
           this.#perform({ name, input, screen, signal: deadline.signal, in_batch: true });
-        return new Batch(screen, perform, deadline).run(request);
+        return new Batch(screen, perform, deadline, (ms) => scribe.waited(number, ms)).run(request);
       },
     };
+  }
+
+  /** Brings the screens up. One that fails says so to the calls that need it. */
+  start(): void {
+    for (const screen of this.box.screens)
+      screen.start().then(
+        (session) => this.#scribe.follow(screen.number, session),
+        () => {},
+      );
   }
 
   async answer(call: RawCall): Promise<unknown> {
@@ -127,7 +153,13 @@ export class Dispatcher {
     return barTo(agentOps[name], input, screen, this.box.screens);
   }
 
-  async #perform(call: Checked, begin?: () => void) {
+  #perform(call: Checked, begin?: () => void): Promise<unknown> {
+    const { name, input, screen, body } = call;
+    const noted = { name, input, screen: screen.number, body };
+    return this.#scribe.witness(noted, (witness) => this.#guarded(call, witness, begin));
+  }
+
+  async #guarded(call: Checked, witness: Witness | undefined, begin?: () => void): Promise<unknown> {
     const { name, input, screen, in_batch, signal, body, output } = call;
     const op: Op = agentOps[name];
     const handle = this.#handlers[name] as AnyHandler;
@@ -153,11 +185,13 @@ export class Dispatcher {
       screen: screen.number,
       custody: screen.custody,
       in_batch,
-      body,
+      body: witness?.body ?? body,
       output,
+      aimed: witness?.aimed,
       desktop,
       browser,
     };
+    if (witness) await deadline.race(witness.begin(session));
     deadline.check();
     begin?.();
     try {

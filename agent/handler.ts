@@ -1,9 +1,20 @@
 import type { Sink } from '../shared/call.ts';
 import type { Deadline } from '../shared/deadline.ts';
+import type { Point } from '../shared/ops/screen.ts';
 import type { AgentOpName, Output, Parsed, TargetOf } from '../shared/ops/table.ts';
+import type { Widget } from '../shared/ops/widgets.ts';
 import type { Browser } from './browser/browser.ts';
 import type { Desktop } from './desktop/desktop.ts';
 import type { Custody } from './takeover/custody.ts';
+
+/** What a call has found to act on. */
+export interface Aim {
+  /** As a sentence names it. */
+  target: string;
+  /** On the screen. */
+  at: Promise<Point | undefined>;
+  widget?: Widget;
+}
 
 /** What every handler is given. The guards have run by then. */
 export interface CallContext {
@@ -16,6 +27,8 @@ export interface CallContext {
   in_batch: boolean;
   body?: AsyncIterable<Uint8Array>;
   output?: Sink;
+  /** Tells the logbook. */
+  aimed?(aim: Aim): void;
 }
 
 /** What an operation on a screen is given besides: that screen's desktop and browser, up and running. */

@@ -8,6 +8,7 @@ import { Dispatcher } from './dispatch.ts';
 import { Journal } from './journal/journal.ts';
 import { Lifetime, TICK_MS } from './lifetime.ts';
 import { listen } from './link-server.ts';
+import { Logbook } from './logbook/logbook.ts';
 import { Screen } from './screens/screen.ts';
 
 const ENDING_MESSAGES: Record<Ending, string> = {
@@ -21,7 +22,8 @@ const boot = readBoot();
 const screens = Array.from({ length: boot.screens }, (_, number) => new Screen(number, boot));
 const lifetime = new Lifetime(boot, BOX_PATHS, Date.now);
 const journal = new Journal(BOX_PATHS.state, boot.id);
-const dispatcher = new Dispatcher({ boot, screens, lifetime, journal });
+const logbook = new Logbook(BOX_PATHS.state, boot);
+const dispatcher = new Dispatcher({ boot, screens, lifetime, journal, logbook });
 
 let leaving = false;
 
@@ -55,4 +57,4 @@ listen(process.env[LISTEN_VARIABLE], boot, (call) => dispatcher.answer(call));
 setInterval(endIfDue, TICK_MS);
 endIfDue();
 furnish(boot.apps);
-for (const screen of screens) screen.start();
+dispatcher.start();

@@ -12,7 +12,7 @@ export const PAUSING = new HolmError(
   'The box was paused during the call, which may have taken effect in part. Resume it to go on.',
 );
 
-export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof typeof upkeepOps> {
+export function upkeepHandlers({ boot, screens, lifetime, logbook }: Box): Handlers<keyof typeof upkeepOps> {
   return {
     async hello() {
       return {
@@ -34,7 +34,8 @@ export function upkeepHandlers({ boot, screens, lifetime }: Box): Handlers<keyof
       return {};
     },
 
-    async furnish() {
+    async furnish({ apps }) {
+      logbook.write({ actor: 'agent', event: { kind: 'apps_installed', apps } });
       if (furnish(boot.apps)) await Promise.all(screens.map((screen) => screen.restartDock()));
       return {};
     },

@@ -7,8 +7,10 @@ import { addBoxes } from './commands/boxes.ts';
 import { addBrowser } from './commands/browser/group.ts';
 import { addOpen } from './commands/browser/open.ts';
 import { addCdp } from './commands/cdp.ts';
+import { addEvents } from './commands/events.ts';
 import { addExec } from './commands/exec.ts';
 import { addFile } from './commands/file.ts';
+import { addFork } from './commands/fork.ts';
 import { addImage } from './commands/image.ts';
 import { addKeyboard } from './commands/keyboard.ts';
 import { addMouse } from './commands/mouse.ts';
@@ -19,6 +21,7 @@ import { addScreen } from './commands/screen.ts';
 import { addSetup } from './commands/setup.ts';
 import { addShell } from './commands/shell.ts';
 import { addTakeover } from './commands/takeover.ts';
+import { addTrace } from './commands/trace.ts';
 import { addWidget } from './commands/widget.ts';
 import { addWindow } from './commands/window.ts';
 import { EXIT_CODES } from './exit.ts';
@@ -31,6 +34,7 @@ const SECTIONS = {
   'Native applications:': [addApp, addWindow, addWidget],
   'People:': [addTakeover],
   'Files and commands:': [addFile, addExec, addShell, addBatch],
+  'History:': [addTrace, addFork, addEvents],
   'Set-up:': [addImage, addSetup],
 };
 

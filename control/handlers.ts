@@ -1,5 +1,5 @@
 import { catalog } from '../images/apps.ts';
-import type { Sink } from '../shared/call.ts';
+import type { Caller, Sink } from '../shared/call.ts';
 import type { Deadline } from '../shared/deadline.ts';
 import type { Box } from '../shared/ops/boxes.ts';
 import type { ControlOpName, Output, Parsed } from '../shared/ops/table.ts';
@@ -8,17 +8,32 @@ import { buildImage, listImages, removeImage } from './boxes/images.ts';
 import { installApps } from './boxes/install.ts';
 import { launch } from './boxes/launch.ts';
 import { extend, getBox, listBoxes, pause, remove, resume, stop } from './boxes/lifecycle.ts';
+import type { Attempt } from './boxes/record.ts';
 import { sweep, sweepStrays } from './boxes/sweep.ts';
 import { giveAddress } from './devtools/address.ts';
+import { fork } from './forks/fork.ts';
 import type { Forwarders } from './forwarder/forwarders.ts';
+import type { Idempotency } from './idempotency.ts';
+import { boxOf, type Queue } from './jobs/queue.ts';
+import { runJobs } from './jobs/run.ts';
 import { listProfiles, removeProfile } from './logins/profiles.ts';
-import { loadState, removeState, saveState } from './logins/states.ts';
+import { listStates, loadState, removeState, saveState } from './logins/states.ts';
 import { describeRuntimes } from './runtimes/describe.ts';
+import { prune, type Retention } from './traces/prune.ts';
+import { listEvents, readFrame, readTrace } from './traces/read.ts';
 import { giveLink, giveTicket, handOver, withLink } from './viewer/links.ts';
 
 export interface Context {
   fleet: Fleet;
   forwarders: Forwarders;
+  queue: Queue;
+  idempotency: Idempotency;
+  /** Only a server has one. */
+  retention?: Retention;
+  caller: Caller;
+  /** Whose boxes, states and profiles the call sees and makes. The operator has none, and sees all boxes. */
+  workspace?: string;
+  attempt?: Attempt;
   /** The whole id of the box, for an operation that targets one. */
   id: string;
   screen: number;
@@ -26,6 +41,12 @@ export interface Context {
   origin?: string;
   deadline: Deadline;
   output?: Sink;
+  /** Runs an operation whose call was checked when it was queued. */
+  perform(
+    op: ControlOpName,
+    input: unknown,
+    on: Pick<Context, 'id' | 'workspace' | 'attempt'>,
+  ): Promise<unknown>;
 }
 
 type Handlers = { [Name in ControlOpName]: (input: Parsed<Name>, context: Context) => Promise<Output<Name>> };
@@ -37,38 +58,60 @@ function linked<Input, Result extends Box>(
   return async (input, context) => withLink(await handler(input, context), context);
 }
 
+/** For a handler whose work the box's agent writes in its logbook. */
+function traced<Input, Result>(
+  handler: (input: Input, context: Context) => Promise<Result>,
+): (input: Input, context: Context) => Promise<Result> {
+  return (input, context) => context.fleet.collector.acting(context.id, false, () => handler(input, context));
+}
+
 export const handlers: Handlers = {
-  launch: linked((input, { fleet, deadline, output }) => launch(fleet, input, deadline, output)),
-  list_boxes: async (_, context) => ({
-    boxes: await Promise.all((await listBoxes(context.fleet)).map((box) => withLink(box, context))),
-  }),
+  launch: linked(launch),
+  async fork(input, context) {
+    const { box, replay } = await fork(input, context);
+    return { box: await withLink(box, context), replay };
+  },
+  async list_boxes(_, context) {
+    const { fleet, queue, workspace } = context;
+    // In this order, a box whose job ends meanwhile is found in one of the two.
+    const pending = (await queue.of(workspace)).flatMap((job) => boxOf(job) ?? []);
+    const made = (await listBoxes(fleet, workspace)).filter(({ id }) =>
+      pending.every((box) => box.id !== id),
+    );
+    return { boxes: await Promise.all([...made, ...pending].map((box) => withLink(box, context))) };
+  },
   get_box: linked((_, { fleet, id }) => getBox(fleet, id)),
   pause: linked((_, { fleet, id }) => pause(fleet, id)),
   stop: (_, { fleet, id }) => stop(fleet, id),
   resume: linked((_, { fleet, id, deadline }) => resume(fleet, id, deadline)),
-  extend: linked(({ by_secs }, { fleet, id, deadline }) => extend(fleet, id, by_secs, deadline)),
+  extend: linked(extend),
   remove: (_, { fleet, id }) => remove(fleet, id).then(() => ({})),
   cdp_address: giveAddress,
   viewer_link: giveLink,
   viewer_ticket: giveTicket,
   viewer_origin: async (_, { origin = null }) => ({ origin }),
-  takeover: handOver,
+  takeover: traced(handOver),
+  trace: readTrace,
+  trace_frame: readFrame,
+  list_events: listEvents,
+  prune: (_, context) => prune(context),
+  run_jobs: (_, context) => runJobs(context),
   async sweep(_, { fleet }) {
     const boxes = [...(await sweep(fleet)), ...(await sweepStrays(fleet))];
     return { removed: boxes.length, boxes };
   },
   get_catalog: async () => ({ apps: catalog() }),
-  install_apps: installApps,
+  install_apps: traced(installApps),
   build_image: buildImage,
   list_images: listImages,
   remove_image: removeImage,
-  save_state: saveState,
-  load_state: loadState,
-  list_states: async (_, { fleet }) => ({ names: await fleet.store.states.list() }),
-  remove_state: ({ name }, { fleet }) => removeState(fleet.store.states, name).then(() => ({})),
-  list_profiles: async (_, { fleet }) => ({ profiles: await listProfiles(fleet) }),
-  remove_profile: (input, { fleet }) => removeProfile(fleet, input).then(() => ({})),
-  list_runtimes: async (_, { fleet }) => ({
-    runtimes: await describeRuntimes(fleet.registry, await listBoxes(fleet)),
+  save_state: traced(saveState),
+  load_state: traced(loadState),
+  list_states: listStates,
+  remove_state: removeState,
+  list_profiles: async (_, context) => ({ profiles: await listProfiles(context) }),
+  remove_profile: (input, context) => removeProfile(input, context).then(() => ({})),
+  list_runtimes: async (_, { fleet, workspace }) => ({
+    runtimes: await describeRuntimes(fleet.registry, await listBoxes(fleet, workspace)),
   }),
 };

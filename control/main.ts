@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout as after } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import { errnoOf, HolmError } from '../shared/errors.ts';
-import { log } from '../shared/log.ts';
+import { log, logAs } from '../shared/log.ts';
 import { VERSION } from '../shared/version.ts';
 import type { Control } from './control.ts';
 import { readSettings } from './settings.ts';
@@ -12,7 +12,8 @@ const GRACE_MS = 5000;
 
 const USAGE = `Usage: holmd
 
-Serves holm's REST API under /v1 and MCP at /mcp. It takes no arguments; the environment sets it up:
+Serves holm's REST API under /v1, MCP at /mcp, the web console at / and metrics at /metrics.
+It takes no arguments; the environment sets it up:
 
   HOLM_SERVER_ADDR         where to listen (127.0.0.1:8080)
   HOLM_SERVER_TOKEN        the bearer token, 16 characters or more; required off loopback
@@ -22,6 +23,11 @@ Serves holm's REST API under /v1 and MCP at /mcp. It takes no arguments; the env
   HOLM_SERVER_SECRET_KEY   the 32-byte key that boxes are opened with; or HOLM_SERVER_SECRET_FILE
   HOLM_SERVER_REAP_SECS    how often overdue boxes are removed (30)
   HOLM_STORAGE_BACKEND     memory, local, sqlite, postgres or s3; the manual has each one's settings
+  HOLM_CONSOLE_URL         the console that issues workspaces' tokens, with HOLM_CONSOLE_SECRET
+  HOLM_MAX_BOXES           the most boxes at once; HOLM_MAX_BOXES_PER_WORKSPACE is each one's share
+  HOLM_SERVER_JOBS         queue answers a launch, a fork or a build over REST at once, with 202
+  HOLM_SERVER_SCHEDULE     external leaves periodic work to calls of /v1/jobs/*, with CRON_SECRET
+  HOLM_LOG_FORMAT          json or text (text on a terminal)
   HOLM_CONTENT_BOUNDARIES  1 puts page text between markers in the answers of /mcp
 
 Example:
@@ -30,11 +36,12 @@ Example:
 async function serve(): Promise<void> {
   const settings = readSettings(process.env);
   const told = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));
-  const [{ openServed }, { httpServer }] = await Promise.all([
-    import('./control.ts'),
+  const [{ openServed }, { httpServer }, { schedule }] = await Promise.all([
+    import('./served.ts'),
     import('./rest/server.ts'),
+    import('./jobs/schedule.ts'),
   ]);
-  const control = await openServed(process.env);
+  const control = await openServed(process.env, settings);
   const app = await httpServer(control, settings);
   const { boxes } = await control.invoke({ op: 'list_boxes', input: {} });
 
@@ -43,24 +50,14 @@ async function serve(): Promise<void> {
     if (errnoOf(error) !== 'EADDRINUSE') throw error;
     throw new HolmError('unavailable', `${host}:${port} is in use. Set HOLM_SERVER_ADDR to a free address.`);
   });
+  // A failure to start is for a person to read, whatever the format.
+  logAs(settings.log_format);
   log(`holmd ${VERSION} is listening on ${address}; boxes taken back: ${boxes.length}`);
-  void every(settings.reap_ms, 'sweep', async () => {
-    for (const id of (await control.invoke({ op: 'sweep', input: {} })).boxes)
-      log(`removed ${id}, whose time was up`);
-  });
-  void every(settings.prune_ms, 'prune the store', () =>
-    control.fleet.store.prune(Date.now() - settings.keep_entries_ms),
-  );
+  for (const { id, state } of boxes) if (state === 'ready') control.fleet.collector.soon(id);
+  schedule(control, settings);
 
   await told;
   await shutDown(app, control);
-}
-
-async function every(ms: number, chore: string, work: () => Promise<unknown>): Promise<never> {
-  for (;;) {
-    await work().catch((error) => log(`could not ${chore}`, error));
-    await after(ms);
-  }
 }
 
 /** Calls in flight get a few seconds, then a true error. Boxes keep running. */

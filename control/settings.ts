@@ -1,7 +1,10 @@
 import { isIP } from 'node:net';
 import { HolmError } from '../shared/errors.ts';
+import type { LogFormat } from '../shared/log.ts';
 import { wantsBoundaries } from '../shared/page-text/boundaries.ts';
 import { keepSecret } from '../shared/redact.ts';
+import type { Caps } from './boxes/seats.ts';
+import type { Retention } from './traces/prune.ts';
 
 const MIN_TOKEN_CHARS = 16;
 const DAY_SECS = 86_400;
@@ -14,7 +17,14 @@ export interface Settings {
   public_url?: URL;
   reap_ms: number;
   prune_ms: number;
-  keep_entries_ms: number;
+  retention: Retention;
+  caps: Caps;
+  /** A launch, a fork or a build over REST is answered at once, and done later. */
+  queue_jobs: boolean;
+  /** Nothing periodic runs by itself. */
+  external_schedule: boolean;
+  cron_secret?: string;
+  log_format: LogFormat;
   content_boundaries: boolean;
 }
 
@@ -47,6 +57,20 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     throw invalid(`${name} must be from 1 to ${most_secs}.`);
   };
 
+  const capOf = (name: string): number | undefined => {
+    const written = env[name]?.trim();
+    if (!written || /^[1-9]\d{0,5}$/.test(written)) return written ? Number(written) : undefined;
+    throw invalid(`${name} must be a whole number from 1 to 999999, or unset for no limit.`);
+  };
+  const choiceOf = <Choice extends string>(name: string, choices: Choice[]): Choice | undefined => {
+    const written = env[name]?.trim().toLowerCase();
+    const chosen = choices.find((choice) => choice === written);
+    if (!written || chosen) return chosen;
+    throw invalid(`${name} must be ${choices.join(' or ')}.`);
+  };
+  const cron_secret = env.CRON_SECRET?.trim() || undefined;
+  if (cron_secret) keepSecret(cron_secret);
+
   return {
     host,
     port,
@@ -54,7 +78,15 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     public_url: public_url ? new URL(public_url) : undefined,
     reap_ms: msOf('HOLM_SERVER_REAP_SECS', 30, DAY_SECS),
     prune_ms: msOf('HOLM_PRUNE_SECS', 3600, 7 * DAY_SECS),
-    keep_entries_ms: msOf('HOLM_KEEP_ENTRIES_SECS', 7 * DAY_SECS, 3650 * DAY_SECS),
+    retention: {
+      frames_ms: msOf('HOLM_KEEP_FRAMES_SECS', 7200, 3650 * DAY_SECS),
+      entries_ms: msOf('HOLM_KEEP_ENTRIES_SECS', 7 * DAY_SECS, 3650 * DAY_SECS),
+    },
+    caps: { boxes: capOf('HOLM_MAX_BOXES'), boxes_per_workspace: capOf('HOLM_MAX_BOXES_PER_WORKSPACE') },
+    queue_jobs: choiceOf('HOLM_SERVER_JOBS', ['inline', 'queue']) === 'queue',
+    external_schedule: choiceOf('HOLM_SERVER_SCHEDULE', ['internal', 'external']) === 'external',
+    cron_secret,
+    log_format: choiceOf('HOLM_LOG_FORMAT', ['json', 'text']) ?? (process.stderr.isTTY ? 'text' : 'json'),
     content_boundaries: wantsBoundaries(env),
   };
 }

@@ -10,12 +10,14 @@ export const BOOT_VARIABLE = 'HOLM_BOOT';
 export const LISTEN_VARIABLE = 'HOLM_LISTEN';
 export const AGENT_PORT = 7070;
 
-/** Nothing here is secret: a box holds only the public half of the key. */
+/** Nothing here is secret: a box holds only the public halves of the keys. */
 export const Boot = z.object({
   version: z.literal(1),
   id: z.string(),
   /** The Ed25519 key that link tokens are checked with: 32 bytes, in base64url. */
   public_key: z.string(),
+  /** The X25519 key that the logbook is sealed to, in the same form. */
+  seal_key: z.string(),
   server: DisplayServer.default('x11'),
   width: z.int(),
   height: z.int(),

@@ -6,6 +6,19 @@ export type Channel = 'stdout' | 'stderr';
 /** Takes output as it is made. While its promise is pending, the producer is held back. */
 export type Sink = (channel: Channel, bytes: Uint8Array) => void | Promise<void>;
 
+/** Who makes a call. Each of the three roles of a workspace includes those before it. */
+export type Caller =
+  | { role: 'viewer' | 'member' | 'admin'; workspace: string }
+  | { role: 'operator' | 'scheduler'; workspace?: undefined };
+
+/** What holmd knows of where a call came from. No client can set it, and with no server there is none. */
+export interface Asker {
+  caller: Caller;
+  /** Where the caller reached holmd, for addresses in the result. */
+  origin: string;
+  request_id: string;
+}
+
 /** A call as it arrives at an edge, before anything about it has been checked. */
 export interface RawCall {
   op: string;
@@ -19,8 +32,9 @@ export interface RawCall {
   /** Bytes that stream in: a file's contents, a command's standard input. */
   body?: AsyncIterable<Uint8Array>;
   output?: Sink;
-  /** Where the caller reached holmd, for addresses in the result. holmd sets it; no client can. */
-  origin?: string;
+  asker?: Asker;
+  /** The caller can take "it has been queued" for an answer. */
+  deferrable?: boolean;
 }
 
 export interface Call<Name extends OpName> extends RawCall {

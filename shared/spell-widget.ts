@@ -3,7 +3,7 @@ import type { NodeResult, Widget } from './ops/widgets.ts';
 
 type Named = Pick<Widget, 'id' | 'role' | 'name' | 'labelled'>;
 
-function kindAndName({ role, name, labelled }: Named): string {
+export function kindAndName({ role, name, labelled }: Omit<Named, 'id'>): string {
   const label = labelled === undefined || labelled === name ? '' : ` labelled ${quote(labelled)}`;
   return `${role}${name ? ` ${quote(name)}` : ''}${label}`;
 }

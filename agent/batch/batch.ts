@@ -28,6 +28,7 @@ export class Batch {
     private readonly screen: Screen,
     private readonly perform: Perform,
     private readonly deadline: Deadline,
+    private readonly waited: (ms: number) => void,
   ) {}
 
   async run(request: Request): Promise<Reply> {
@@ -68,6 +69,7 @@ export class Batch {
     this.deadline.check();
     if (action.type === 'wait') {
       await this.#wait(await this.#sameSession(), (deadline) => deadline.pass(action.ms));
+      this.waited(action.ms);
       return undefined;
     }
     const { name, input, out } = stepFor(action);

@@ -101,6 +101,11 @@ export class Browser {
     );
   }
 
+  /** Oldest first. */
+  get groups(): string[] {
+    return [...this.#groups];
+  }
+
   async createGroup(): Promise<string> {
     if (this.#groups.size >= MAX_GROUPS)
       throw new HolmError('denied', `${MAX_GROUPS} groups are open, which is the limit. Close one first.`);

@@ -44,7 +44,10 @@ function acting<Input extends Settings & { tab?: string }>(
   work: (action: Action, input: Input) => Findings,
   options?: { leaving: boolean },
 ): Handler<Input, ElementResult> {
-  return onPage((page, input: Input) => Action.run(page, input, (action) => work(action, input)), options);
+  return onPage(
+    (page, input: Input, { aimed }) => Action.run(page, input, (action) => work(action, input), aimed),
+    options,
+  );
 }
 
 export const browserHandlers: Handlers<Names> = {

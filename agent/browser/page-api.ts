@@ -164,6 +164,16 @@ export interface ChosenFile {
   unlike?: string;
 }
 
+/** What an element is known by in another browser. */
+export interface ElementMark {
+  tag: string;
+  role: string;
+  name: string;
+  selector: string;
+  /** The text that tells its row from the others. */
+  row?: string;
+}
+
 export interface PageApi extends StorageApi {
   about(): { url: string; title: string; loaded: boolean; type: string };
   search(search: Search): (Match | FrameMark)[];
@@ -180,6 +190,9 @@ export interface PageApi extends StorageApi {
   fieldsNear(id: Id): Id[];
   read(format: 'markdown' | 'text' | 'raw'): (ReadPart | FrameMark)[];
   frames(): FrameMark[];
+  markOf(id: Id): ElementMark | null;
+  marked(mark: ElementMark): ({ id: Id; placed: boolean } | FrameMark)[];
+  onScreen(point: Point): Point;
 
   /** What has happened in the document since this was last asked. */
   news(): News;

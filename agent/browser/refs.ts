@@ -42,6 +42,11 @@ export class Refs {
     return `e${number}`;
   }
 
+  /** The element, in whichever tab, while its page lasts. */
+  peek(number: number): Handle | undefined {
+    return this.#handles.get(number);
+  }
+
   resolve(number: number, tab: Tab): Handle {
     const handle = this.#handles.get(number);
     if (handle?.tab === tab) return handle;

@@ -59,6 +59,12 @@ export class Camera {
     });
   }
 
+  /** The whole screen as it is now. It waits for nothing, and the next frame still reports what input has changed. */
+  peek(deadline: Deadline, max_side?: number): Promise<{ png: Buffer; hash: string }> {
+    const scale = this.#fittingScale({ scale: 100, pointer: false, max_side });
+    return this.#withMirror(deadline, () => this.#encode(whole(this.#display.size), scale, undefined));
+  }
+
   /** Whether an area shows more than one flat colour. */
   showsAnything(area: Rect, deadline: Deadline): Promise<boolean> {
     return this.#withMirror(deadline, async () => {

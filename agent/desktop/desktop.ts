@@ -44,6 +44,10 @@ export class Desktop {
     return this.display.size;
   }
 
+  get holdsAnything(): boolean {
+    return this.mouse.holds.size + this.keyboard.holds.size > 0;
+  }
+
   close(): void {
     this.display.close();
   }

@@ -21,6 +21,9 @@ export const screenHandlers: Handlers<keyof typeof screenOps> = {
     const frame = await desktop.camera.take({ ...shot, region }, deadline);
     return { ...frame, ...(await deadline.race(desktop.roster.news())) };
   },
+  thumbnail: async ({ max_side }, { desktop, deadline }) => ({
+    png: (await desktop.camera.peek(deadline, max_side)).png,
+  }),
   wait_still: async ({ settle_ms, within_ms }, { desktop, deadline }) => ({
     waited_ms: await desktop.waitStill(settle_ms, within_ms, deadline),
   }),

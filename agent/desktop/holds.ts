@@ -16,6 +16,8 @@ interface Hold<Name> {
 
 /** Presses that outlive their call. Each lets go by itself: when its time is up, or its batch ends. */
 export class Holds<Id, Name> {
+  /** Told of each press that ends with no call for it. */
+  onLetGo: ((name: Name) => void) | undefined;
   readonly #holds = new Map<Id, Hold<Name>>();
 
   get size(): number {
@@ -39,7 +41,7 @@ export class Holds<Id, Name> {
     hold.until_ms = undefined;
     if (hold_ms === undefined && in_batch) return {};
     const term_ms = hold_ms ?? DEFAULT_HOLD_MS;
-    hold.timer = setTimeout(() => this.release(id), term_ms).unref();
+    hold.timer = setTimeout(() => this.#letGo(id), term_ms).unref();
     hold.until_ms = Date.now() + term_ms;
     return { until_ms: hold.until_ms };
   }
@@ -55,7 +57,7 @@ export class Holds<Id, Name> {
   }
 
   releaseAll(): void {
-    for (const id of [...this.#holds.keys()].reverse()) this.release(id);
+    for (const id of [...this.#holds.keys()].reverse()) this.#letGo(id);
   }
 
   /** Lets go of the presses that have no time of their own. */
@@ -64,8 +66,14 @@ export class Holds<Id, Name> {
     const holding: { name: Name; until_ms: number }[] = [];
     for (const [id, { name, until_ms }] of this.#holds) {
       if (until_ms !== undefined) holding.push({ name, until_ms });
-      else if (this.release(id)) released.push(name);
+      else if (this.#letGo(id)) released.push(name);
     }
     return { released, holding };
+  }
+
+  #letGo(id: Id): boolean {
+    const hold = this.#holds.get(id);
+    if (hold) this.onLetGo?.(hold.name);
+    return this.release(id);
   }
 }

@@ -1,6 +1,7 @@
 import { HolmError } from '../../shared/errors.ts';
 import type { Output } from '../../shared/ops/table.ts';
-import type { WidgetQuery, widgetOps } from '../../shared/ops/widgets.ts';
+import type { Widget, WidgetQuery, widgetOps } from '../../shared/ops/widgets.ts';
+import { kindAndName } from '../../shared/spell-widget.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import type { Handlers, ScreenContext } from '../handler.ts';
 import type { Accessible } from './accessible.ts';
@@ -15,6 +16,8 @@ import { press, takesPress } from './press.ts';
 import { Registry } from './registry.ts';
 import type { Scene } from './survey.ts';
 
+type Place = Pick<ScreenContext, 'screen' | 'desktop' | 'deadline'>;
+
 // A screen's buses last as long as its desktop.
 const registries = new WeakMap<Desktop, Registry>();
 
@@ -22,15 +25,29 @@ export const widgetHandlers: Handlers<keyof typeof widgetOps> = {
   widget_tree: (input, context) => inScene(context, (scene) => tree(scene, input)),
   find_widgets: (input, context) => inScene(context, (scene) => find(scene, input)),
   press_widget: ({ node, action }, context) =>
-    inScene(context, (scene) => act(scene, node, takesPress, (match) => press(scene, match, action))),
+    act(context, node, takesPress, (scene, match) => press(scene, match, action)),
   fill_widget: ({ node, value }, context) =>
-    inScene(context, (scene) => act(scene, node, takesValue, (match) => fill(scene, match, value))),
-  focus_widget: ({ node }, context) =>
-    inScene(context, (scene) => act(scene, node, takesFocus, (match) => focus(scene, match))),
+    act(context, node, takesValue, (scene, match) => fill(scene, match, value)),
+  focus_widget: ({ node }, context) => act(context, node, takesFocus, focus),
 };
 
+/** An application's widgets that may have this name or label, for a replay. */
+export function widgetsNamed(
+  { app, name, labelled }: Pick<Widget, 'app' | 'name' | 'labelled'>,
+  place: Place,
+): Promise<Widget[]> {
+  const query = (name || labelled)?.trim();
+  const look = (scene: Scene): Promise<{ nodes: Widget[] }> =>
+    query ? find(scene, { node: { query, exact: true }, limit: 50 }) : tree(scene, { depth: 100 });
+  // An application that has not yet shown its widgets may be about to.
+  return inScene(place, look).then(
+    ({ nodes }) => nodes.filter((widget) => widget.app === app),
+    () => [],
+  );
+}
+
 function inScene<Result>(
-  { screen, desktop, deadline }: ScreenContext,
+  { screen, desktop, deadline }: Place,
   work: (scene: Scene) => Promise<Result>,
 ): Promise<Result> {
   const registry = registries.get(desktop) ?? new Registry(screen);
@@ -39,27 +56,30 @@ function inScene<Result>(
 }
 
 /** Does something to the widget that a query means, and reports it as it is afterwards. `work` may name its action. */
-async function act(
-  scene: Scene,
+function act(
+  context: ScreenContext,
   query: WidgetQuery,
   suits: (widget: Accessible) => boolean,
-  work: (match: Match) => Promise<string> | Promise<void>,
+  work: (scene: Scene, match: Match) => Promise<string> | Promise<void>,
 ): Promise<Output<'press_widget'>> {
-  const { desktop, deadline } = scene;
-  const match = await choose(scene, query, suits);
-  const before = await describe(match, desktop.size);
-  // The call may have been cut short while the application took its time to answer.
-  deadline.check();
-  try {
-    desktop.expectDrawing();
-    const action = (await work(match)) ?? undefined;
-    desktop.expectReaction();
-    return { node: (await match.widget.refresh()) ? await describe(match, desktop.size) : before, action };
-  } catch (error) {
-    if (!(error instanceof Silence)) throw error;
-    throw new HolmError(
-      'timeout',
-      `${subjectOf(match)} was sent the action, which may have run. ${error.message}`,
-    );
-  }
+  const { desktop, deadline, aimed } = context;
+  return inScene(context, async (scene) => {
+    const match = await choose(scene, query, suits);
+    const before = await describe(match, desktop.size);
+    aimed?.({ target: kindAndName(before), at: Promise.resolve(before.at), widget: before });
+    // The call may have been cut short while the application took its time to answer.
+    deadline.check();
+    try {
+      desktop.expectDrawing();
+      const action = (await work(scene, match)) ?? undefined;
+      desktop.expectReaction();
+      return { node: (await match.widget.refresh()) ? await describe(match, desktop.size) : before, action };
+    } catch (error) {
+      if (!(error instanceof Silence)) throw error;
+      throw new HolmError(
+        'timeout',
+        `${subjectOf(match)} was sent the action, which may have run. ${error.message}`,
+      );
+    }
+  });
 }

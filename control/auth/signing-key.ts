@@ -1,27 +1,26 @@
-import {
-  createHash,
-  createHmac,
-  createPrivateKey,
-  createPublicKey,
-  hkdfSync,
-  type KeyObject,
-  randomBytes,
-} from 'node:crypto';
+import { createHash, createHmac, createPrivateKey, hkdfSync, type KeyObject, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { publicHalfOf } from '../../shared/envelope.ts';
 import { errnoOf, HolmError, messageOf } from '../../shared/errors.ts';
 import { keepSecret } from '../../shared/redact.ts';
 import { decodeText } from '../../shared/text-file.ts';
 import { stateFolder } from '../state-folder.ts';
 
-// What PKCS #8 puts in front of an Ed25519 seed (RFC 8410).
-const PKCS8_PREFIX = Buffer.from('302e020100300506032b657004220420', 'hex');
+// What PKCS #8 puts in front of a seed (RFC 8410).
+const PKCS8_PREFIXES = {
+  ed25519: '302e020100300506032b657004220420',
+  x25519: '302e020100300506032b656e04220420',
+};
 
 /** Signs the tokens that open boxes. Servers with the same secret derive the same key, and so share boxes. */
 export interface SigningKey {
   id: string;
   private_key: KeyObject;
   public_key: string;
+  /** Opens what boxes have sealed to `seal_key`. */
+  unseal_key: KeyObject;
+  seal_key: string;
 }
 
 export function loadSigningKey(env: NodeJS.ProcessEnv): SigningKey {
@@ -46,14 +45,18 @@ function derive(written: string, source: string): SigningKey {
       `${source} must hold 32 bytes in hex or base64, as \`openssl rand -hex 32\` prints.`,
     );
   }
-  const seed = Buffer.from(hkdfSync('sha256', Buffer.from(text, encoding), '', 'holm box tokens 1', 32));
-  const private_key = createPrivateKey({
-    key: Buffer.concat([PKCS8_PREFIX, seed]),
-    format: 'der',
-    type: 'pkcs8',
-  });
-  const public_key = String(createPublicKey(private_key).export({ format: 'jwk' }).x);
-  return { id: createHash('sha256').update(public_key).digest('hex').slice(0, 16), private_key, public_key };
+  const keyFor = (purpose: string, curve: keyof typeof PKCS8_PREFIXES): KeyObject => {
+    const seed = Buffer.from(hkdfSync('sha256', Buffer.from(text, encoding), '', purpose, 32));
+    const key = Buffer.concat([Buffer.from(PKCS8_PREFIXES[curve], 'hex'), seed]);
+    return createPrivateKey({ key, format: 'der', type: 'pkcs8' });
+  };
+  const [private_key, unseal_key] = [
+    keyFor('holm box tokens 1', 'ed25519'),
+    keyFor('holm steps 1', 'x25519'),
+  ];
+  const public_key = publicHalfOf(private_key);
+  const id = createHash('sha256').update(public_key).digest('hex').slice(0, 16);
+  return { id, private_key, public_key, unseal_key, seal_key: publicHalfOf(unseal_key) };
 }
 
 function readOrCreate(path: string): string {

@@ -1,8 +1,11 @@
 import { HolmError, messageOf } from '../../shared/errors.ts';
+import { redact } from '../../shared/redact.ts';
+import { Recent } from '../recent.ts';
 import type { Entry, Registry } from '../runtimes/registry.ts';
 import type { Sighting } from '../runtimes/runtime.ts';
 import type { Store } from '../stores/store.ts';
-import { type Gone, goneError, type KnownBox, recordIn } from './record.ts';
+import type { History } from '../traces/history.ts';
+import { type BoxRecord, type Gone, goneError, type KnownBox, recordIn } from './record.ts';
 
 const WHOLE_ID = /^box_[0-9a-f]{32}$/;
 const PREFIX = /^(?:box_)?([0-9a-f]{1,32})$/;
@@ -28,25 +31,37 @@ type Silences = { entry: Entry; error: unknown }[];
  * is while its runtime is down, and how one ended.
  */
 export class Directory {
+  readonly #records = new Recent<BoxRecord>();
+  /** The boxes whose being out of reach has been announced. */
+  readonly #silent = new Recent<true>();
+
   constructor(
     private readonly registry: Registry,
     private readonly store: Store,
+    private readonly history: History,
     private readonly key_id: string,
     private readonly now: () => number = Date.now,
   ) {}
 
-  /** The whole id that `name` stands for. */
-  async idOf(name: unknown): Promise<string> {
+  /** The whole id that `name` stands for. To a workspace, the boxes of others are not there. */
+  async idOf(name: unknown, workspace?: string): Promise<string> {
     if (typeof name !== 'string' || !name.trim())
       throw new HolmError('bad_request', 'Name a box. The id given was empty.');
     const written = name.trim().toLowerCase();
-    if (WHOLE_ID.test(written)) return written;
+    if (isWholeId(written)) {
+      if (await this.#belongs(written, workspace)) return written;
+      throw noSuchBox(written);
+    }
     const digits = PREFIX.exec(written)?.[1];
     if (!digits) throw noSuchBox(JSON.stringify(name.slice(0, 80)));
 
     const silent: Silences = [];
     await this.survey(this.registry.entries, silent);
-    const { living, ended } = await this.store.idsFrom(`box_${digits}`);
+    const ids = await this.store.idsFrom(`box_${digits}`);
+    const [living, ended] = await Promise.all([
+      this.#own(ids.living, workspace),
+      this.#own(ids.ended, workspace),
+    ]);
     const [first, ...others] = living.length > 0 ? living : ended.slice(-1);
     if (!first) throw noSuchBox(`"${written}"`, silent);
     if (others.length === 0) return first;
@@ -55,6 +70,12 @@ export class Directory {
       'bad_request',
       `"${written}" begins ${others.length + 1} ids (${some}). Give more of it.`,
     );
+  }
+
+  /** What never changes about a box, whether or not it has ended. */
+  async recordOf(id: string): Promise<BoxRecord> {
+    const known = this.#records.get(id);
+    return known ?? this.#records.set(id, ((await this.store.getBox(id)) ?? (await this.#search(id))).record);
   }
 
   /** The box, or its remains. Throws when there are neither. */
@@ -101,7 +122,7 @@ export class Directory {
         sightings = await entry.runtime.list();
       } catch (error) {
         silent.push({ entry, error });
-        return expected.map((box) => this.#unreachable(box, error));
+        return Promise.all(expected.map((box) => this.#unreachable(box, error)));
       }
       const found = await Promise.all(sightings.map((seen) => this.#takeIn(entry, seen)));
       const present = new Set(sightings.map((seen) => seen.id));
@@ -119,7 +140,34 @@ export class Directory {
 
   /** Records that a client removed the box, unless it had ended before. */
   async markRemoved({ record, expires_at_ms, gone }: KnownBox): Promise<void> {
-    await this.store.putBox({ record, expires_at_ms, gone: gone ?? { why: 'removed', at_ms: this.now() } });
+    await this.#put({ record, expires_at_ms, gone: gone ?? { why: 'removed', at_ms: this.now() } });
+  }
+
+  /** From now on it is as if the box had never been. */
+  async forget(id: string): Promise<void> {
+    await this.store.deleteBox(id);
+    this.#records.delete(id);
+  }
+
+  async #own(ids: string[], workspace: string | undefined): Promise<string[]> {
+    const verdicts = await Promise.all(ids.map((id) => this.#belongs(id, workspace)));
+    return ids.filter((_, index) => verdicts[index]);
+  }
+
+  /** A box that is not there belongs to no workspace, so that the two cannot be told apart. */
+  async #belongs(id: string, workspace: string | undefined): Promise<boolean> {
+    if (workspace === undefined) return true;
+    return this.recordOf(id).then(
+      ({ owner }) => owner === workspace,
+      (error: HolmError) => (error.code === 'not_found' ? false : Promise.reject(error)),
+    );
+  }
+
+  async #put(box: KnownBox): Promise<void> {
+    const { record, gone } = box;
+    if (!(await this.store.putBox(box)) || !gone) return;
+    if (gone.why === 'removed') await this.history.tell(record, { kind: 'box_deleted' });
+    else await this.history.tell(record, { kind: 'gone', why: gone.why }, 'system', gone.at_ms);
   }
 
   async #search(id: string): Promise<FoundBox> {
@@ -145,7 +193,8 @@ export class Directory {
     const known = await this.store.getBox(seen.id);
     const gone = known?.gone ?? seen.ended ?? overdue;
     if (known?.expires_at_ms !== expires_at_ms || known.gone !== gone)
-      await this.store.putBox({ record, expires_at_ms, gone });
+      await this.#put({ record, expires_at_ms, gone });
+    this.#silent.delete(seen.id);
     return { record, expires_at_ms, gone, entry, state };
   }
 
@@ -154,13 +203,29 @@ export class Directory {
     if (!known) throw noSuchBox(id);
     const at_ms = Math.min(this.now(), known.expires_at_ms);
     const gone = known.gone ?? { why: at_ms === known.expires_at_ms ? 'expired' : 'lost', at_ms };
-    await this.store.putBox({ ...known, gone });
+    // Whoever has the box's turn may be removing it, and then has the truer story.
+    await this.store.locks.ifFree(turnOf(id), () => this.#put({ ...known, gone }));
     return gone;
   }
 
-  #unreachable(known: KnownBox, error: unknown): UnreachableBox {
-    return { ...known, state: 'unreachable', reason: messageOf(error) };
+  async #unreachable(known: KnownBox, error: unknown): Promise<UnreachableBox> {
+    const { record, gone } = known;
+    const reason = messageOf(error);
+    if (!gone && !this.#silent.get(record.id)) {
+      this.#silent.set(record.id, true);
+      await this.history.announceOf(record, 'box.unreachable', { why: redact(reason) });
+    }
+    return { ...known, state: 'unreachable', reason };
   }
+}
+
+export function isWholeId(name: string): boolean {
+  return WHOLE_ID.test(name);
+}
+
+/** The name of the lock that whoever changes a box's state holds. */
+export function turnOf(id: string): string {
+  return `boxes/${id}`;
 }
 
 class OtherKey extends HolmError {

@@ -1,35 +1,44 @@
 import type { SigningKey } from '../auth/signing-key.ts';
 import type { Registry } from '../runtimes/registry.ts';
 import type { Store } from '../stores/store.ts';
-import { Directory } from './directory.ts';
+import { Collector } from '../traces/collector.ts';
+import { History } from '../traces/history.ts';
+import { Directory, turnOf } from './directory.ts';
 import { Links } from './links.ts';
+import { type Caps, Seats } from './seats.ts';
 
-/** The boxes of one control plane, and what it takes to find and reach them. */
+export interface FleetOptions {
+  now?: () => number;
+  /** It is a holmd's, and so lives long enough to keep a history. */
+  served?: boolean;
+  caps?: Caps;
+}
+
+/** The boxes of one control plane, and what it takes to find, reach and remember them. */
 export class Fleet {
+  readonly history: History;
   readonly directory: Directory;
   readonly links: Links;
+  readonly collector: Collector;
+  readonly seats: Seats;
   /** Boxes that exist, but whose desktop this process is still waiting for. */
   readonly starting = new Set<string>();
-  readonly #turns = new Map<string, Promise<unknown>>();
 
   constructor(
     readonly registry: Registry,
     readonly store: Store,
     readonly key: SigningKey,
-    now?: () => number,
+    { now, served = false, caps = {} }: FleetOptions = {},
   ) {
-    this.directory = new Directory(registry, store, key.id, now);
+    this.history = new History(store.documents, served);
+    this.directory = new Directory(registry, store, this.history, key.id, now);
     this.links = new Links(this.directory, key);
+    this.collector = new Collector(this.directory, this.links, this.history, store.documents.durable);
+    this.seats = new Seats(store, this.directory, caps);
   }
 
-  /** Runs changes to one box's state one after another. */
-  async inTurn<Result>(id: string, change: () => Promise<Result>): Promise<Result> {
-    const turn = (this.#turns.get(id) ?? Promise.resolve()).then(change, change);
-    this.#turns.set(id, turn);
-    try {
-      return await turn;
-    } finally {
-      if (this.#turns.get(id) === turn) this.#turns.delete(id);
-    }
+  /** Runs changes to one box's state one after another, whichever servers they come to. */
+  inTurn<Result>(id: string, change: () => Promise<Result>): Promise<Result> {
+    return this.store.locks.holding(turnOf(id), change);
   }
 }

@@ -4,6 +4,7 @@ import type { Image } from '../../shared/ops/images.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import { spellList } from '../../shared/spell-list.ts';
 import type { Context } from '../handlers.ts';
+import { imageOf } from '../jobs/queue.ts';
 import { progressTo } from '../runtimes/build.ts';
 import type { Entry } from '../runtimes/registry.ts';
 import { checkPolicy, imageChoiceOf, specDigest, specOf } from './spec.ts';
@@ -11,32 +12,42 @@ import { sweep } from './sweep.ts';
 
 export async function buildImage(
   { runtime, spec }: Parsed<'build_image'>,
-  { fleet, deadline, output }: Context,
+  { fleet, deadline, output, workspace }: Context,
 ): Promise<Output<'build_image'>> {
   checkPolicy(spec);
   const choice = imageChoiceOf(spec);
   const entry = await deadline.race(fleet.registry.choose(runtime));
+  const began_ms = Date.now();
   const image = await entry.runtime.ensureImage(choice, progressTo(output), deadline);
   // Specs that need the same packages share an image, which is listed under the first of them.
   const listed = (await imagesOn(entry)).find(({ reference }) => reference === image);
-  return { runtime: entry.name, image, spec_digest: listed?.spec_digest ?? specDigest(specOf(choice)) };
+  const built = { image, spec_digest: listed?.spec_digest ?? specDigest(specOf(choice)) };
+  // An engine gives the time in whole seconds.
+  if (listed && listed.built_at_ms > began_ms - 1000)
+    await fleet.history.announce({ kind: 'image.built', owner: workspace, runtime: entry.name, data: built });
+  return { runtime: entry.name, ...built };
 }
 
 /** Unless one is named, runtimes that are not ready are passed over. */
 export async function listImages(
   { runtime }: Parsed<'list_images'>,
-  { fleet: { registry } }: Context,
+  { fleet: { registry }, queue, workspace }: Context,
 ): Promise<Output<'list_images'>> {
-  const lists =
+  const lists = (): Promise<Image[]>[] =>
     runtime === undefined
       ? registry.entries.map(async (entry) => ((await entry.runtime.health()).ready ? imagesOn(entry) : []))
       : [imagesOn(registry.named(runtime))];
-  return { images: (await Promise.all(lists)).flat().sort((a, b) => b.built_at_ms - a.built_at_ms) };
+  // In this order, a build that ends meanwhile is found in one of the two.
+  const queued = (await queue.of(workspace))
+    .flatMap((job) => imageOf(job) ?? [])
+    .filter((image) => runtime === undefined || image.runtime === runtime);
+  const images = (await Promise.all(lists())).flat().sort((a, b) => b.built_at_ms - a.built_at_ms);
+  return { images, queued: queued.length > 0 ? queued : undefined };
 }
 
 export async function removeImage(
   { runtime, image }: Parsed<'remove_image'>,
-  { fleet }: Context,
+  { fleet, workspace }: Context,
 ): Promise<Output<'remove_image'>> {
   const entry = fleet.registry.named(runtime);
   const known = await imagesOn(entry);
@@ -49,6 +60,12 @@ export async function removeImage(
   }
   await sweep(fleet, [entry]);
   await entry.runtime.images.remove(removed);
+  await fleet.history.announce({
+    kind: 'image.removed',
+    owner: workspace,
+    runtime,
+    data: { images: removed },
+  });
   return { removed };
 }
 

@@ -44,7 +44,7 @@ export async function installApps(
       const repair = 'Check its command and its packages.';
       throw new HolmError('failed', `The packages of ${name} are in, but the box cannot open it. ${repair}`);
     }
-    await fleet.links.call(id, { op: 'furnish', input: {}, signal });
+    await fleet.links.call(id, { op: 'furnish', input: { apps: [name] }, signal });
   }
   return { installed: names };
 }

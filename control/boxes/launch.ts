@@ -1,86 +1,135 @@
-import { randomBytes } from 'node:crypto';
 import { launchersOf } from '../../images/apps.ts';
-import type { Sink } from '../../shared/call.ts';
+import type { ImageChoice } from '../../images/image.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { log } from '../../shared/log.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
 import { Undo } from '../../shared/undo.ts';
+import type { Context } from '../handlers.ts';
 import { progressTo } from '../runtimes/build.ts';
-import type { Runtime } from '../runtimes/runtime.ts';
+import type { Entry } from '../runtimes/registry.ts';
+import type { Needs, NewBox, Runtime } from '../runtimes/runtime.ts';
 import type { Fleet } from './fleet.ts';
-import { type BoxRecord, describeBox } from './record.ts';
+import { type BoxRecord, describeBox, goneError, type KnownBox, newBoxId } from './record.ts';
 import { lifetimeSecsOf, needsOf } from './resources.ts';
 import { checkPolicy, desktopOf, imageChoiceOf } from './spec.ts';
 import { sweep } from './sweep.ts';
 
-/** Opens a box. If any step fails, nothing of it is left. */
-export async function launch(
-  fleet: Fleet,
-  { spec, placement, url }: Parsed<'launch'>,
-  deadline: Deadline,
-  output?: Sink,
-): Promise<Box> {
+/** What a box that is no ordinary new one starts from. */
+export interface Birth {
+  forked_from?: BoxRecord['forked_from'];
+  /** In place of the runtime's own `create`. */
+  create?(runtime: Runtime, box: NewBox): Promise<void>;
+  /** Runs once the desktop is up, before the box counts as opened. */
+  furnish?(id: string): Promise<void>;
+}
+
+/** A box that may be opened, and where. */
+interface Admitted extends KnownBox {
+  entry: Entry;
+  choice: ImageChoice;
+  needs: Needs;
+}
+
+/** Refuses a launch that cannot succeed, before anything is built. */
+export async function admit(
+  { spec, placement }: Parsed<'launch'>,
+  { fleet, deadline, attempt, workspace: owner }: Context,
+): Promise<Admitted> {
   checkPolicy(spec);
   const choice = imageChoiceOf(spec);
   const entry = await deadline.race(fleet.registry.choose(placement.runtime));
-  const { runtime } = entry;
-  const needs = needsOf(spec, placement, entry);
+  const needs = needsOf(spec, placement, entry, owner);
   const lifetime_secs = lifetimeSecsOf(placement, entry);
-  await runtime.admit(needs);
+  await entry.runtime.admit(needs);
+  const [id, created_at_ms] = [attempt?.box_id ?? newBoxId(), Date.now()];
+  const record: BoxRecord = { version: 1, id, runtime: entry.name, created_at_ms, owner, spec, placement };
+  await fleet.seats.check(record);
+  return { entry, choice, needs, record, expires_at_ms: created_at_ms + lifetime_secs * 1000 };
+}
 
-  const { packages: _, ...desktop } = desktopOf(spec);
+/** Opens a box. If any step fails, nothing of it is left. */
+export async function launch(request: Parsed<'launch'>, context: Context, birth: Birth = {}): Promise<Box> {
+  const { fleet, deadline, output, attempt } = context;
+  const admitted = await admit(request, context);
+  const { entry, choice, needs } = admitted;
+  const { runtime } = entry;
   const image = await runtime.ensureImage(choice, progressTo(output), deadline);
   deadline.check();
 
-  const id = `box_${randomBytes(16).toString('hex')}`;
-  const record: BoxRecord = {
-    version: 1,
-    id,
-    runtime: entry.name,
-    created_at_ms: Date.now(),
-    spec,
-    placement,
+  // A build takes none of the box's lifetime.
+  const built_in_ms = Date.now() - admitted.record.created_at_ms;
+  const inherited = attempt?.again ? await leftBehind(fleet, runtime, admitted.record.id) : undefined;
+  const box: KnownBox = inherited ?? {
+    record: {
+      ...admitted.record,
+      created_at_ms: admitted.record.created_at_ms + built_in_ms,
+      forked_from: birth.forked_from,
+    },
+    expires_at_ms: admitted.expires_at_ms + built_in_ms,
   };
-  const expires_at_ms = record.created_at_ms + lifetime_secs * 1000;
-  const { idle_timeout_secs } = placement;
+  const { record, expires_at_ms } = box;
+  const { id } = record;
 
   // With no server running, a launch is the only thing that comes by to clear away overdue boxes.
   const swept = sweep(fleet, [entry]).catch((error) => log('could not sweep', error));
   fleet.starting.add(id);
   try {
+    await using _seat = await fleet.seats.take(record, deadline.signal);
     await using undo = new Undo();
     // Registered first, because a create can succeed while its reply is lost.
-    undo.add(async () => {
-      fleet.links.drop(id, new HolmError('gone', `Box ${id} failed to start.`));
-      await runtime.remove(id);
-      await fleet.store.deleteBox(id);
-    });
+    undo.add(() => abandon(fleet, runtime, record));
+    await fleet.history.traceOf(record).begin({ adopted: false });
     // The profile may be in the hands of a box that is overdue.
     if (needs.profile !== undefined) await swept;
-    await runtime.create({
-      ...needs,
-      image,
-      labels: { key: fleet.key.id, record: JSON.stringify(record) },
-      boot: {
-        version: 1,
-        id,
-        public_key: fleet.key.public_key,
-        ...desktop,
-        apps: launchersOf(spec.apps ?? {}),
-        expires_at_ms,
-        idle_timeout_secs,
-      },
-    });
-    await fleet.store.putBox({ record, expires_at_ms });
-    const browser_sandbox = await untilReady(fleet, runtime, id, deadline, url);
+    if (!inherited) {
+      const { packages: _, ...desktop } = desktopOf(record.spec);
+      const wanted: NewBox = {
+        ...needs,
+        image,
+        labels: { key: fleet.key.id, record: JSON.stringify(record) },
+        boot: {
+          version: 1,
+          id,
+          public_key: fleet.key.public_key,
+          seal_key: fleet.key.seal_key,
+          ...desktop,
+          apps: launchersOf(record.spec.apps ?? {}),
+          expires_at_ms,
+          idle_timeout_secs: record.placement.idle_timeout_secs,
+        },
+      };
+      await (birth.create ? birth.create(runtime, wanted) : runtime.create(wanted));
+      await fleet.store.putBox(box);
+    }
+    const browser_sandbox = await untilReady(fleet, runtime, id, deadline, request.url);
+    await birth.furnish?.(id);
+    await fleet.history.announceOf(record, 'box.created');
+    await fleet.history.announceOf(record, 'box.ready');
+    fleet.collector.soon(id);
     undo.keep();
-    return { ...describeBox({ record, expires_at_ms }, 'ready'), browser_sandbox };
+    return { ...describeBox(box, 'ready'), browser_sandbox };
   } finally {
     fleet.starting.delete(id);
     await swept;
   }
+}
+
+/** The box that a server was opening when it died, if that got as far as to run. Anything less is cleared away. */
+async function leftBehind(fleet: Fleet, runtime: Runtime, id: string): Promise<KnownBox | undefined> {
+  const gone = (await fleet.store.getBox(id))?.gone;
+  if (gone) throw goneError(id, gone);
+  if ((await runtime.find(id))?.state === 'running') return fleet.directory.running(id);
+  await runtime.remove(id);
+  return undefined;
+}
+
+async function abandon(fleet: Fleet, runtime: Runtime, record: BoxRecord): Promise<void> {
+  fleet.links.drop(record.id, new HolmError('gone', `Box ${record.id} failed to start.`));
+  await runtime.remove(record.id);
+  await fleet.history.traceOf(record).clear();
+  await fleet.directory.forget(record.id);
 }
 
 /** Waits for the desktop of a box that has just started, and says whether its browser is sandboxed. */

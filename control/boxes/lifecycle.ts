@@ -1,8 +1,9 @@
 import { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
-import type { Output } from '../../shared/ops/table.ts';
+import type { Output, Parsed } from '../../shared/ops/table.ts';
 import { Undo } from '../../shared/undo.ts';
+import type { Context } from '../handlers.ts';
 import type { FoundBox, UnreachableBox } from './directory.ts';
 import type { Fleet } from './fleet.ts';
 import { untilReady } from './launch.ts';
@@ -13,8 +14,11 @@ import { checkLifetime } from './resources.ts';
 // A box whose agent is stuck can still be described and paused.
 const COURTESY_WITHIN_MS = 3000;
 
-export async function listBoxes(fleet: Fleet): Promise<Box[]> {
-  return (await fleet.directory.survey()).filter((box) => !box.gone).map((box) => describe(fleet, box));
+/** With no workspace, those of all. */
+export async function listBoxes(fleet: Fleet, workspace?: string): Promise<Box[]> {
+  return (await fleet.directory.survey())
+    .filter(({ gone, record }) => !gone && (workspace === undefined || record.owner === workspace))
+    .map((box) => describe(fleet, box));
 }
 
 export async function getBox(fleet: Fleet, id: string): Promise<Box> {
@@ -44,8 +48,10 @@ export async function pause(fleet: Fleet, id: string): Promise<Box> {
     if (!runtime.pause) throw cannot('pause', box);
     using courtesy = new Deadline(COURTESY_WITHIN_MS, 'Letting go of held keys');
     await fleet.links.call(id, { op: 'let_go', input: {}, signal: courtesy.signal }).catch(() => {});
+    if (!courtesy.signal.aborted) await fleet.collector.finish(id, COURTESY_WITHIN_MS);
     await runtime.pause(id);
     fleet.links.drop(id, cutShort(new HolmError('denied', `Box ${id} was paused.`)));
+    await fleet.history.tell(box.record, { kind: 'box_paused' });
   }
   return describeBox(box, 'paused');
 }
@@ -55,8 +61,10 @@ export async function stop(fleet: Fleet, id: string): Promise<Box> {
   const { runtime } = box.entry;
   if (box.state !== 'stopped') {
     if (!runtime.stop) throw cannot('stop', box);
+    if (box.state === 'running') await fleet.collector.finish(id, COURTESY_WITHIN_MS);
     fleet.links.drop(id, cutShort(new HolmError('denied', `Box ${id} was stopped.`)));
     await runtime.stop(id);
+    await fleet.history.tell(box.record, { kind: 'box_stopped' });
   }
   return describeBox(box, 'stopped');
 }
@@ -64,7 +72,10 @@ export async function stop(fleet: Fleet, id: string): Promise<Box> {
 export async function resume(fleet: Fleet, id: string, deadline: Deadline): Promise<Output<'resume'>> {
   const box = await fleet.directory.living(id);
   const { runtime } = box.entry;
-  if (box.state === 'paused') await runtime.unpause?.(id);
+  if (box.state === 'paused') {
+    await runtime.unpause?.(id);
+    await fleet.history.tell(box.record, { kind: 'box_resumed' });
+  }
   if (box.state !== 'stopped') return { ...describeBox(box, 'ready'), desktop: 'same' };
 
   if (!runtime.start) throw cannot('restart', box);
@@ -72,11 +83,22 @@ export async function resume(fleet: Fleet, id: string, deadline: Deadline): Prom
   undo.add(() => runtime.stop?.(id));
   await runtime.start(id);
   const browser_sandbox = await untilReady(fleet, runtime, id, deadline);
+  await fleet.history.tell(box.record, { kind: 'box_started' });
   undo.keep();
   return { ...describeBox(box, 'ready'), browser_sandbox, desktop: 'new' };
 }
 
-export async function extend(fleet: Fleet, id: string, by_secs: number, { signal }: Deadline): Promise<Box> {
+export async function extend({ by_secs }: Parsed<'extend'>, context: Context): Promise<Box> {
+  const {
+    fleet,
+    id,
+    attempt,
+    deadline: { signal },
+  } = context;
+  if (attempt?.again) {
+    const repair = "It was not run again; look at the box's deadline.";
+    throw new HolmError('failed', `Outcome unknown: the server stopped during this extension. ${repair}`);
+  }
   const box = await fleet.directory.running(id);
   const { runtime } = box.entry;
   const expires_at_ms = box.expires_at_ms + by_secs * 1000;
@@ -85,6 +107,9 @@ export async function extend(fleet: Fleet, id: string, by_secs: number, { signal
   // The agent goes first. If the runtime then fails, the box is swept at the old deadline, as reported.
   await fleet.links.call(id, { op: 'set_deadline', input: { expires_at_ms }, signal });
   await runtime.setDeadline(id, expires_at_ms);
+  await fleet.collector.finish(id, COURTESY_WITHIN_MS);
+  await fleet.history.tell(box.record, { kind: 'box_extended', expires_at_ms });
+  fleet.collector.soon(id);
   return describe(fleet, await fleet.directory.living(id));
 }
 
@@ -92,6 +117,7 @@ export async function remove(fleet: Fleet, id: string): Promise<void> {
   const box = await fleet.directory.look(id);
   if (box.state === 'unreachable')
     throw new HolmError('unavailable', `Box ${id} cannot be removed now. ${box.reason}`);
+  if (box.state === 'running' && !box.gone) await fleet.collector.finish(id, COURTESY_WITHIN_MS);
   fleet.links.drop(id, goneError(id, box.gone ?? { why: 'removed', at_ms: Date.now() }));
   await box.entry.runtime.remove(id);
   await fleet.directory.markRemoved(box);

@@ -1,7 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import { Placement, Spec } from '../../shared/ops/spec.ts';
+import { ForkMode } from '../../shared/ops/trace-shapes.ts';
 import { desktopOf, specDigest } from './spec.ts';
 
 /** What never changes about a box. It is kept in the box's labels, so it outlives every server. */
@@ -10,6 +12,9 @@ const BoxRecord = z.object({
   id: z.string(),
   runtime: z.string(),
   created_at_ms: z.int(),
+  /** Its workspace. The operator's boxes have none. */
+  owner: z.string().optional(),
+  forked_from: z.object({ source: z.string(), mode: ForkMode, up_to: z.int().optional() }).optional(),
   spec: Spec,
   placement: Placement,
 });
@@ -22,6 +27,17 @@ export type Gone = z.output<typeof Gone>;
 export const KnownBox = z.object({ record: BoxRecord, expires_at_ms: z.number(), gone: Gone.optional() });
 export type KnownBox = z.output<typeof KnownBox>;
 
+/** A try at work that another server may take up. Every try opens the same box, if the work opens one. */
+export interface Attempt {
+  box_id: string;
+  /** An earlier try began, and did not say how it ended. */
+  again: boolean;
+}
+
+export function newBoxId(): string {
+  return `box_${randomBytes(16).toString('hex')}`;
+}
+
 /** A label that is not a record of ours gives undefined. */
 export function recordIn(label: string): BoxRecord | undefined {
   try {
@@ -32,7 +48,7 @@ export function recordIn(label: string): BoxRecord | undefined {
 }
 
 export function describeBox({ record, expires_at_ms }: KnownBox, state: Box['state'], reason?: string): Box {
-  const { id, runtime, created_at_ms, spec, placement } = record;
+  const { id, runtime, created_at_ms, owner, spec, placement } = record;
   const { screens, width, height } = desktopOf(spec);
   return {
     id,
@@ -47,6 +63,7 @@ export function describeBox({ record, expires_at_ms }: KnownBox, state: Box['sta
     devtools_url: null,
     created_at_ms,
     expires_at_ms,
+    owner,
     spec,
     placement,
   };

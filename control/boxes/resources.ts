@@ -9,7 +9,12 @@ const MIN_MEMORY_BYTES = 256 * 1024 ** 2;
 const MIN_CPUS = 0.1;
 
 /** What a box asks of its runtime, with the runtime's defaults where the placement is silent. */
-export function needsOf(spec: Spec, placement: Placement, { name, fields, runtime }: Entry): Needs {
+export function needsOf(
+  spec: Spec,
+  placement: Placement,
+  { name, fields, runtime }: Entry,
+  _workspace?: string,
+): Needs {
   const { memory = fields.memory, cpus = fields.cpus, profile } = placement;
   if (profile !== undefined && !runtime.profiles) {
     throw new HolmError(

@@ -2,13 +2,13 @@ import { HolmError } from '../../shared/errors.ts';
 import type { Profile } from '../../shared/ops/logins.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
 import { spellList } from '../../shared/spell-list.ts';
-import type { Fleet } from '../boxes/fleet.ts';
 import { sweep } from '../boxes/sweep.ts';
+import type { Context } from '../handlers.ts';
 import { holderOf } from '../runtimes/profile-holder.ts';
 import type { Entry } from '../runtimes/registry.ts';
 
 /** Runtimes that are not ready are passed over. */
-export async function listProfiles({ registry }: Fleet): Promise<Profile[]> {
+export async function listProfiles({ fleet: { registry } }: Context): Promise<Profile[]> {
   const lists = registry.entries.map(async (entry) =>
     (await entry.runtime.health()).ready ? profilesOn(entry) : [],
   );
@@ -16,11 +16,12 @@ export async function listProfiles({ registry }: Fleet): Promise<Profile[]> {
 }
 
 export async function removeProfile(
-  fleet: Fleet,
   { name, runtime }: Parsed<'remove_profile'>,
+  context: Context,
 ): Promise<void> {
+  const { fleet } = context;
   const known = await (runtime === undefined
-    ? listProfiles(fleet)
+    ? listProfiles(context)
     : profilesOn(fleet.registry.named(runtime)));
   const [found, ...others] = known.filter((profile) => profile.name === name);
   if (!found) {

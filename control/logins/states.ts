@@ -34,8 +34,17 @@ export async function loadState(
   return { ...(await fleet.links.call(id, call)), name };
 }
 
-export async function removeState(states: States, name: string): Promise<void> {
+export async function listStates(_: unknown, { fleet }: Context): Promise<Output<'list_states'>> {
+  return { names: await fleet.store.states.list() };
+}
+
+export async function removeState(
+  { name }: Parsed<'remove_state'>,
+  { fleet }: Context,
+): Promise<Output<'remove_state'>> {
+  const { states } = fleet.store;
   if (!(await states.delete(name))) throw await noSuchState(states, name);
+  return {};
 }
 
 async function noSuchState(states: States, name: string): Promise<HolmError> {

@@ -9,18 +9,17 @@ import {
   isJSONRPCRequest,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Transport } from '../../shared/call.ts';
+import type { Asker, Transport } from '../../shared/call.ts';
 import { createServer } from './server.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
 
 export interface McpHandler {
-  /** `origin` is this server's, as the client knows it. Viewers' links and sockets are on it. */
   handle(
     request: IncomingMessage,
     response: ServerResponse,
     parsed_body: unknown,
-    origin: string,
+    asker: Asker,
   ): Promise<void>;
   close(): Promise<void>;
 }
@@ -40,15 +39,16 @@ export function mcpHandler(transport: Transport, boundaries: boolean): McpHandle
     return call ? AbortSignal.any([call.signal, mcpReq.signal]) : mcpReq.signal;
   }
 
-  const asked_at = new AsyncLocalStorage<string>();
+  const askers = new AsyncLocalStorage<Asker>();
   const handler = createMcpHandler(() => {
-    const origin = asked_at.getStore();
-    return createServer({ invoke: (call) => transport.invoke({ ...call, origin }) }, boundaries, signalOf);
+    const asker = askers.getStore();
+    if (!asker) throw new Error('An MCP request came from nobody.');
+    return createServer({ invoke: (call) => transport.invoke({ ...call, asker }) }, boundaries, signalOf);
   });
   const serve = toNodeHandler(handler);
 
   return {
-    async handle(request, response, body, origin) {
+    async handle(request, response, body, asker) {
       const session = request.headers[SESSION_HEADER];
       if (isInitializeRequest(body)) response.setHeader(SESSION_HEADER, randomUUID());
       if (isJSONRPCNotification(body) && body.method === 'notifications/cancelled') {
@@ -59,7 +59,7 @@ export function mcpHandler(transport: Transport, boundaries: boolean): McpHandle
         running.set(key, new AbortController());
         response.once('close', () => running.delete(key));
       }
-      await asked_at.run(origin, () => serve(request, response, body));
+      await askers.run(asker, () => serve(request, response, body));
     },
     close: () => handler.close(),
   };

@@ -24,6 +24,7 @@ export const appRoutes = [
     url: `${RUNTIME}/image`,
     op: 'build_image',
     body: imageOps.build_image.input.omit({ runtime: true }),
+    queued: ({ state }) => state === 'building',
     answer: ({ request, body, invoke }) => invoke({ ...body, runtime: Object(request.params).name }),
   }),
   route({ method: 'GET', url: '/v1/images', op: 'list_images' }),
@@ -37,12 +38,15 @@ export const appRoutes = [
     method: 'GET',
     url: IMAGE,
     op: 'list_images',
-    summary: 'The newest image that was built for a spec.',
+    summary: 'The newest image that was built for a spec, or how its queued build stands.',
     returns: Prepared,
     async answer({ request, invoke }) {
       const { name: runtime, spec_digest } = Object(request.params);
-      const found = (await invoke({ runtime })).images.find((image) => image.spec_digest === spec_digest);
+      const { images, queued } = await invoke({ runtime });
+      const found = images.find((image) => image.spec_digest === spec_digest);
       if (found) return { runtime, image: found.reference, spec_digest };
+      const coming = queued?.find((image) => image.spec_digest === spec_digest);
+      if (coming) return coming;
       throw new HolmError('not_found', `${runtime} has no image of that spec. GET /v1/images lists them.`);
     },
   }),

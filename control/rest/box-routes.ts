@@ -10,7 +10,15 @@ const CONFIRM = 'x-holm-confirm-delete';
 
 export const boxRoutes = [
   route({ method: 'GET', url: '/v1/boxes', op: 'list_boxes' }),
-  route({ method: 'POST', url: '/v1/boxes', op: 'launch', body: 'input', status: 201, headers: IDEMPOTENT }),
+  route({
+    method: 'POST',
+    url: '/v1/boxes',
+    op: 'launch',
+    body: 'input',
+    status: 201,
+    headers: IDEMPOTENT,
+    queued: ({ state }) => state === 'starting',
+  }),
   route({ method: 'GET', url: BOX, op: 'get_box' }),
   route({
     method: 'DELETE',
@@ -36,8 +44,6 @@ export const boxRoutes = [
     op: 'cdp_address',
     query: z.strictObject({ ttl_secs: queryInt.optional(), direct: queryFlag.optional() }),
   }),
-  route({ method: 'GET', url: '/v1/jobs/reap', op: 'sweep' }),
-  route({ method: 'POST', url: '/v1/jobs/reap', op: 'sweep' }),
   route({ method: 'GET', url: '/v1/runtimes', op: 'list_runtimes' }),
   route({
     method: 'GET',

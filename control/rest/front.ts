@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import websocket from '@fastify/websocket';
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify';
+import type { Asker } from '../../shared/call.ts';
 import { errnoOf, HolmError, messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { SOCKET_OPTIONS } from '../../shared/link/protocol.ts';
@@ -7,6 +9,9 @@ import { log } from '../../shared/log.ts';
 import { decodeText } from '../../shared/text-file.ts';
 import { checkBearer, checkHost, checkOrigin } from '../auth/gate.ts';
 import type { Settings } from '../settings.ts';
+
+/** A proxy's own is kept, so that its log and ours can be read together. */
+const REQUEST_ID = 'x-request-id';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -21,6 +26,8 @@ declare module 'fastify' {
 export async function frontServer(settings: Settings): Promise<FastifyInstance> {
   const app = Fastify({
     bodyLimit: LIMITS.message_bytes,
+    genReqId: ({ headers }) =>
+      /^[\w.:-]{1,100}$/.exec(String(headers[REQUEST_ID] ?? ''))?.[0] ?? randomUUID(),
     exposeHeadRoutes: false,
     return503OnClosing: false,
     frameworkErrors: (error, _request, reply) => refuse(reply, error),
@@ -39,13 +46,19 @@ export async function frontServer(settings: Settings): Promise<FastifyInstance> 
   await app.register(websocket, { options: SOCKET_OPTIONS, preClose: (done) => done() });
 
   // Upgrades pass through this hook too.
-  app.addHook('onRequest', async ({ headers, routeOptions }) => {
+  app.addHook('onRequest', async ({ id, headers, routeOptions }, reply) => {
+    reply.raw.setHeader(REQUEST_ID, id);
     checkHost(headers, settings);
     if (!routeOptions.config.any_origin) checkOrigin(headers, settings);
     if (!routeOptions.config.open) checkBearer(headers, settings);
   });
 
   return app;
+}
+
+/** For a request that has passed the gate with a bearer. */
+export function askerOf(request: FastifyRequest, settings: Settings): Asker {
+  return { caller: { role: 'operator' }, origin: originOf(request, settings), request_id: request.id };
 }
 
 /** This server's address as the sender of a request knows it. */

@@ -29,6 +29,7 @@ export function documented(route: Route): FastifySchema {
     headers: { type: 'object', properties: Object.fromEntries(described) },
     response: {
       [status]: { description: 'Success.', ...(status === 204 ? { type: 'null' } : success) },
+      ...(route.queued && { 202: { description: 'Queued.', ...success } }),
       default: { description: 'Any failure.', ...jsonSchema(ErrorBody, 'output') },
     },
   };

@@ -37,6 +37,8 @@ export interface Route<Name extends PublicOpName = PublicOpName, Query = unknown
   body?: 'input' | 'bytes' | z.ZodType<Body>;
   /** The success status. 204 sends no result. */
   status?: 201 | 204;
+  /** For an operation that a server may queue: whether it has, which makes the status 202. */
+  queued?(result: Output<Name>): boolean;
   /** What the reply is, where it is not the operation's result: a schema, or the media type of a stream. */
   returns?: z.ZodType | string;
   /** Headers that the route reads, each with its description. */

@@ -13,7 +13,8 @@ import type { Settings } from '../settings.ts';
 import { appRoutes } from './app-routes.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
-import { originOf, untilHangUp } from './front.ts';
+import { askerOf, untilHangUp } from './front.ts';
+import { historyRoutes } from './history-routes.ts';
 import { loginRoutes } from './login-routes.ts';
 import { documented } from './openapi.ts';
 import { pageRoutes } from './page-routes.ts';
@@ -25,6 +26,7 @@ import { windowRoutes } from './window-routes.ts';
 
 export const ROUTES: Route[] = [
   ...boxRoutes,
+  ...historyRoutes,
   ...screenRoutes,
   ...takeoverRoutes,
   ...windowRoutes,
@@ -48,7 +50,7 @@ export function addRoutes(app: FastifyInstance, control: Control, settings: Sett
   const invokerFor =
     (request: FastifyRequest): Invoker =>
     (call) =>
-      control.invoke({ ...call, origin: originOf(request, settings) });
+      control.invoke({ ...call, asker: askerOf(request, settings) });
 
   for (const route of ROUTES) {
     app.register(async (scope) => {
@@ -118,13 +120,16 @@ async function answer(
     return invoker({
       ...call,
       key,
+      deferrable: route.queued !== undefined,
       signal: key === undefined ? untilHangUp(reply) : undefined,
     }) as never;
   };
   const result = await (route.answer?.({ query, body, request, reply, invoke }) ??
     invoke(route.query ? query : body));
   if (reply.sent) return reply;
-  reply.code(route.status ?? 200);
+  reply.code(route.queued?.(result as never) ? 202 : (route.status ?? 200));
+  if (result instanceof Uint8Array && typeof route.returns === 'string')
+    return reply.type(route.returns).header('x-content-type-options', 'nosniff').send(result);
   return route.status === 204
     ? reply.send()
     : reply.type('application/json; charset=utf-8').send(toJson(result));

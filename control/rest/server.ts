@@ -3,12 +3,14 @@ import type { FastifyInstance } from 'fastify';
 import { HolmError } from '../../shared/errors.ts';
 import { HEALTH, HEALTH_PATH } from '../../shared/routes.ts';
 import { VERSION } from '../../shared/version.ts';
+import { addConsole } from '../console/routes.ts';
 import type { Control } from '../control.ts';
 import { addCdpRoutes } from '../devtools/routes.ts';
 import { mcpHandler } from '../mcp/http.ts';
 import type { Settings } from '../settings.ts';
+import { addTelemetry } from '../telemetry/routes.ts';
 import { addViewerRoutes } from '../viewer/routes.ts';
-import { frontServer, originOf } from './front.ts';
+import { askerOf, frontServer } from './front.ts';
 import { addRoutes } from './routes.ts';
 
 const OPENAPI_PATH = '/v1/openapi.json';
@@ -37,13 +39,15 @@ export async function httpServer(control: Control, settings: Settings): Promise<
     async () => HEALTH,
   );
   app.get(OPENAPI_PATH, { schema: { summary: 'This document.' } }, async () => app.swagger());
+  addTelemetry(app, control, settings);
   addRoutes(app, control, settings);
+  addConsole(app);
   addCdpRoutes(app, control.fleet, settings);
   addViewerRoutes(app, control.fleet, settings);
 
   const mcp = mcpHandler(control, settings.content_boundaries);
   app.all('/mcp', { schema: { hide: true } }, (request, reply) =>
-    mcp.handle(request.raw, reply.hijack().raw, request.body, originOf(request, settings)),
+    mcp.handle(request.raw, reply.hijack().raw, request.body, askerOf(request, settings)),
   );
   app.addHook('onClose', () => mcp.close());
   return app;

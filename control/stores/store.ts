@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { HolmError, messageOf } from '../../shared/errors.ts';
-import { log } from '../../shared/log.ts';
+import { HolmError } from '../../shared/errors.ts';
 import type { SigningKey } from '../auth/signing-key.ts';
 import { KnownBox } from '../boxes/record.ts';
 import type { Backend } from './backend.ts';
+import { bytesOf, type Documents, documentsIn } from './documents.ts';
+import { Locks } from './locks.ts';
 import { type States, sealedStates } from './states.ts';
 
 const FORMAT_VERSION = 1;
@@ -17,18 +18,21 @@ const ENDED = 'ended/';
 /** What a server remembers, on any backend. Runtimes stay the authority on what is running. */
 export class Store {
   readonly states: States;
-  readonly #backend: Backend;
+  /** For the parts of a server that keep a folder of their own. */
+  readonly documents: Documents;
+  readonly locks: Locks;
 
   constructor(backend: Backend, key: SigningKey, states?: States) {
-    this.#backend = inOurTerms(backend);
-    this.states = states ?? sealedStates(this.#backend, key);
+    this.documents = documentsIn(backend);
+    this.locks = new Locks(this.documents);
+    this.states = states ?? sealedStates(this.documents, key);
   }
 
   /** Marks a new store as this key's, and refuses one that is another key's or a later holm's. */
   static async open(backend: Backend, key: SigningKey): Promise<Store> {
     const store = new Store(backend, key);
-    await store.#backend.create(FORMAT_KEY, bytesOf({ version: FORMAT_VERSION, key: key.id }));
-    const format = await store.#read(FORMAT_KEY, Format);
+    await store.documents.create(FORMAT_KEY, bytesOf({ version: FORMAT_VERSION, key: key.id }));
+    const format = await store.documents.read(FORMAT_KEY, Format);
     const refuse = (fault: string): HolmError =>
       new HolmError('bad_request', `The store ${backend.where} ${fault}`);
     if (!format)
@@ -44,22 +48,24 @@ export class Store {
     return store;
   }
 
+  /** A record that is damaged counts as none, and is then taken from its runtime again. */
   async getBox(id: string): Promise<KnownBox | undefined> {
     // In this order, a box that ends meanwhile is found in one of the two.
-    const living = await this.#read(LIVING + id, KnownBox);
-    return (await this.#read(ENDED + id, KnownBox)) ?? living;
+    const living = await this.documents.read(LIVING + id, KnownBox);
+    return (await this.documents.read(ENDED + id, KnownBox)) ?? living;
   }
 
-  /** The first ending that is put is the one that stays. */
-  async putBox(box: KnownBox): Promise<void> {
+  /** The first ending that is put is the one that stays, and only that call gets true. */
+  async putBox(box: KnownBox): Promise<boolean> {
     const { id } = box.record;
-    if (!box.gone) return this.#backend.put(LIVING + id, bytesOf(box));
-    await this.#backend.create(ENDED + id, bytesOf(box));
-    await this.#backend.delete(LIVING + id);
+    if (!box.gone) return this.documents.put(LIVING + id, bytesOf(box)).then(() => false);
+    const is_first = await this.documents.create(ENDED + id, bytesOf(box));
+    await this.documents.delete(LIVING + id);
+    return is_first;
   }
 
   async deleteBox(id: string): Promise<void> {
-    for (const folder of [LIVING, ENDED]) await this.#backend.delete(folder + id);
+    for (const folder of [LIVING, ENDED]) await this.documents.delete(folder + id);
   }
 
   async livingBoxes(): Promise<KnownBox[]> {
@@ -74,57 +80,11 @@ export class Store {
     return { living: living.filter((id) => !ended.includes(id)), ended };
   }
 
-  /** Forgets the boxes that ended before this time, and says how many those were. */
-  async prune(before_ms: number): Promise<number> {
-    let count = 0;
-    for (const id of await this.#idsIn(ENDED)) {
-      if (((await this.#read(ENDED + id, KnownBox))?.gone?.at_ms ?? 0) >= before_ms) continue;
-      await this.deleteBox(id);
-      count++;
-    }
-    return count;
-  }
-
   close(): Promise<void> {
-    return this.#backend.close();
+    return this.documents.close();
   }
 
   async #idsIn(folder: string, prefix = ''): Promise<string[]> {
-    return (await this.#backend.keys(folder + prefix)).map((key) => key.slice(folder.length));
+    return (await this.documents.keys(folder + prefix)).map((key) => key.slice(folder.length));
   }
-
-  /** A value that is damaged counts as none. A box's record is then taken from its runtime again. */
-  async #read<Schema extends z.ZodType>(key: string, schema: Schema): Promise<z.output<Schema> | undefined> {
-    const bytes = await this.#backend.get(key);
-    try {
-      return bytes && schema.parse(JSON.parse(Buffer.from(bytes).toString()));
-    } catch {
-      log(`${key} ${this.#backend.where} is damaged`);
-      return undefined;
-    }
-  }
-}
-
-function bytesOf(value: object): Buffer {
-  return Buffer.from(JSON.stringify(value));
-}
-
-/** Whatever goes wrong in a backend, from a full disk to a database that is down, may pass. */
-function inOurTerms(backend: Backend): Backend {
-  const fail = (cause: unknown): never => {
-    throw new HolmError(
-      'unavailable',
-      `The store ${backend.where} cannot be used just now: ${messageOf(cause)}.`,
-      { cause },
-    );
-  };
-  return {
-    where: backend.where,
-    get: (key) => backend.get(key).catch(fail),
-    put: (key, value) => backend.put(key, value).catch(fail),
-    create: (key, value) => backend.create(key, value).catch(fail),
-    delete: (key) => backend.delete(key).catch(fail),
-    keys: (prefix) => backend.keys(prefix).catch(fail),
-    close: () => backend.close().catch(fail),
-  };
 }

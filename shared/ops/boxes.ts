@@ -6,6 +6,8 @@ import { keptLoginOps } from './logins.ts';
 import { Done, NoInput, op, whole } from './op.ts';
 import { MAX_LIFETIME_SECS, Placement, Spec } from './spec.ts';
 import { viewerLinkOps } from './takeover.ts';
+import { ForkMode, Replay } from './trace-shapes.ts';
+import { historyOps } from './traces.ts';
 
 export const StartUrl = z
   .string()
@@ -25,6 +27,7 @@ export const Box = z.object({
   devtools_url: z.string().nullable(),
   created_at_ms: whole,
   expires_at_ms: whole.nullable(),
+  owner: z.string().optional().describe("Its workspace. The operator's boxes have none."),
   spec: Spec,
   placement: Placement,
   browser_sandbox: z.boolean().optional().describe("Whether Chromium's own sandbox is on, in a running box."),
@@ -67,6 +70,7 @@ export const controlOps = {
   ...catalogOps,
   ...imageOps,
   ...viewerLinkOps,
+  ...historyOps,
   launch: op({
     summary: 'Open a box, and return once its browser is drawn. Output carries the progress of a build.',
     target: 'server',
@@ -78,6 +82,23 @@ export const controlOps = {
     }),
     output: Box,
     // The first launch of a spec builds its image.
+    within_ms: () => 3_600_000,
+  }),
+  fork: op({
+    summary: 'Open a box like this one: by doing its steps again, checking each, or by copying its files.',
+    target: 'box',
+    effect: 'change',
+    input: z
+      .strictObject({
+        mode: ForkMode.default('replay'),
+        up_to: whole.optional().describe('The seq of the last step to replay.'),
+        placement: Placement.optional().describe("In place of the source's."),
+      })
+      .refine(({ mode, up_to }) => mode === 'replay' || up_to === undefined, {
+        path: ['up_to'],
+        message: 'cannot go with a snapshot, which copies the box as it is now',
+      }),
+    output: z.object({ box: Box, replay: Replay }),
     within_ms: () => 3_600_000,
   }),
   list_boxes: op({

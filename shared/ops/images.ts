@@ -14,7 +14,14 @@ export const Image = z.object({
 });
 export type Image = z.output<typeof Image>;
 
-export const Prepared = z.object({ runtime: z.string(), image: z.string(), spec_digest: z.string() });
+export const Prepared = z.object({
+  runtime: z.string(),
+  image: z.string().describe('Empty until it is built.'),
+  spec_digest: z.string(),
+  state: z.enum(['building', 'failed']).optional().describe('Of a queued build.'),
+  reason: z.string().optional(),
+});
+export type Prepared = z.output<typeof Prepared>;
 
 export const imageOps = {
   build_image: op({
@@ -30,7 +37,10 @@ export const imageOps = {
     target: 'server',
     effect: 'look',
     input: z.strictObject({ runtime: runtime.optional() }),
-    output: z.object({ images: z.array(Image) }),
+    output: z.object({
+      images: z.array(Image),
+      queued: z.array(Prepared).optional().describe('Builds that wait, run or have failed.'),
+    }),
   }),
   remove_image: op({
     summary: 'Remove an image that no box uses.',

@@ -81,6 +81,15 @@ export const screenOps = {
     output: Frame,
     drives: ({ tab }) => tab !== undefined,
   }),
+  thumbnail: op({
+    summary:
+      'A small picture of the screen as it is. It is not traced, and does not count as use of the box.',
+    target: 'screen',
+    effect: 'look',
+    unattended: () => true,
+    input: z.strictObject({ max_side: z.int().min(100).max(1000).default(480) }),
+    output: z.object({ png: Bytes }),
+  }),
   wait_still: op({
     summary: 'Wait until nothing has been drawn for settle_ms. Running out of time is a timeout.',
     target: 'screen',

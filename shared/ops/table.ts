@@ -2,8 +2,10 @@ import type { z } from 'zod';
 import { appOps } from './apps.ts';
 import { batchOps } from './batch.ts';
 import { controlOps } from './boxes.ts';
+import { copyingOps } from './copying.ts';
 import { devtoolsOps } from './devtools.ts';
 import { fileOps } from './files.ts';
+import { logbookOps } from './logbook.ts';
 import { loginOps } from './logins.ts';
 import { pageActionOps } from './page-actions.ts';
 import { pageReadingOps } from './page-reading.ts';
@@ -31,11 +33,18 @@ export const relayedOps = {
   ...takeoverOps,
 };
 /** Everything that an agent answers. */
-export const agentOps = { ...relayedOps, ...upkeepOps, ...devtoolsOps, ...viewerOps };
+export const agentOps = {
+  ...relayedOps,
+  ...upkeepOps,
+  ...devtoolsOps,
+  ...viewerOps,
+  ...logbookOps,
+  ...copyingOps,
+};
 /** Everything that a client may call. */
 export const publicOps = { ...controlOps, ...relayedOps };
 
-type Ops = typeof publicOps & typeof upkeepOps & typeof devtoolsOps & typeof viewerOps;
+type Ops = typeof publicOps & typeof agentOps;
 
 export type OpName = keyof Ops;
 export type AgentOpName = keyof typeof agentOps;

@@ -40,7 +40,7 @@ export const upkeepOps = {
     target: 'box',
     open_in_takeover: true,
     effect: 'change',
-    input: NoInput,
+    input: z.strictObject({ apps: z.array(z.string()) }),
     output: Done,
   }),
   let_go: op({

@@ -1,9 +1,11 @@
 import type { Sink, Transport } from '../call.ts';
 import type { Box } from '../ops/boxes.ts';
 import type { Output } from '../ops/table.ts';
+import type { TraceEntry } from '../ops/trace-shapes.ts';
 import { Files } from './files.ts';
 import { type CallOptions, type Options, Screen } from './screen.ts';
 import { Terminal } from './terminal.ts';
+import { wholeTrace } from './trace.ts';
 
 export interface ExecOptions extends Options<'exec', 'argv' | 'stdin'> {
   /** Where the windows that it opens appear. */
@@ -76,6 +78,16 @@ export class OpenBox extends Screen {
   /** Moves the deadline later. */
   extend(options: Options<'extend'>): Promise<Box> {
     return this.call('extend', options);
+  }
+
+  /** All that was done to the box, oldest first. */
+  trace({ after, signal }: Options<'trace', 'limit'> = {}): Promise<TraceEntry[]> {
+    return wholeTrace((page) => this.call('trace', { ...page, signal }), after);
+  }
+
+  /** The PNG of an entry's `frame`. */
+  async traceFrame(hash: string, options: CallOptions = {}): Promise<Uint8Array> {
+    return (await this.call('trace_frame', { hash, ...options })).png;
   }
 
   async remove(options: CallOptions = {}): Promise<void> {

@@ -185,6 +185,11 @@ export class Screen {
     return this.transport.invoke({ op: 'batch', input, box: this.id, screen: this.index, key, signal });
   }
 
+  /** A small PNG of the screen as it is. It is not traced, and does not count as use of the box. */
+  async thumbnail(options: Options<'thumbnail'> = {}): Promise<Uint8Array> {
+    return (await this.call('thumbnail', options)).png;
+  }
+
   protected call<Name extends OpName>(op: Name, options: InputWith<Name>): Promise<Output<Name>> {
     const { signal, ...rest } = options;
     const input = rest as Input<Name>;

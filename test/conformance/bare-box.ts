@@ -23,7 +23,15 @@ export function newBox(image, { expires_at_ms = Date.now() + 900_000, idle_timeo
   const id = `test${randomBytes(6).toString('hex')}`;
   const screen = { width: 800, height: 600, screens: 1, features: [] };
   return {
-    boot: { version: 1, id, public_key: key.public_key, ...screen, expires_at_ms, idle_timeout_secs },
+    boot: {
+      version: 1,
+      id,
+      public_key: key.public_key,
+      seal_key: key.seal_key,
+      ...screen,
+      expires_at_ms,
+      idle_timeout_secs,
+    },
     image,
     labels: {
       key: key.id,

@@ -3,6 +3,7 @@ import { spellDuration } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import type { Element, ElementResult } from '../../../shared/ops/page-shapes.ts';
 import { spellElement } from '../../../shared/spell-element.ts';
+import type { Aim } from '../../handler.ts';
 import { unlessGone } from '../cdp.ts';
 import { describe, spell } from '../elements.ts';
 import { type Found, findOne, nothingMatches } from '../locate.ts';
@@ -46,6 +47,7 @@ export class Action {
   private constructor(
     readonly page: Page,
     private readonly settings: Settings,
+    private readonly aimed?: (aim: Aim) => void,
   ) {}
 
   /** Does `work` in the tab's turn. If it fails before any input, the page is left as it was. */
@@ -53,10 +55,11 @@ export class Action {
     page: Page,
     settings: Settings,
     work: (action: Action) => Findings,
+    aimed?: (aim: Aim) => void,
   ): Promise<ElementResult> {
     const { tab } = page;
     using _turn = await tab.lock.acquire(page.deadline.signal);
-    const action = new Action(page, settings);
+    const action = new Action(page, settings, aimed);
     tab.setAwake(true);
     let result: Partial<ElementResult> = {};
     try {
@@ -112,6 +115,7 @@ export class Action {
     if (!found) return new Obstruction(nothingMatches(query), 'A snapshot lists the controls.', 'not_found');
     this.subject = found;
     [this.#subject_before] = await describe(page, [found]);
+    if (this.#subject_before) this.aimed?.(aimAt(page, this.#subject_before));
     if (purpose) await requireSuitable(page, found, purpose, this.name);
     return found;
   }
@@ -226,4 +230,11 @@ export class Action {
     ]);
     return { element, delta };
   }
+}
+
+function aimAt({ tab }: Page, element: Element): Aim {
+  const at = element.at && tab.main.call('onScreen', element.at).catch(() => undefined);
+  // An editor's text is what was typed into it.
+  const text = element.role === 'textbox' ? '' : element.text;
+  return { target: spellElement({ ...element, text, ref: undefined }), at: Promise.resolve(at) };
 }

@@ -15,6 +15,7 @@ import { alteredFields, watchValue } from './filled.ts';
 import { follow, guard, unguard, untilClick, verdict } from './guard.ts';
 import { living, recycledFrom } from './ids.ts';
 import { echoes, pin, successor } from './likeness.ts';
+import { marked, markOf, onScreen } from './marks.ts';
 import { annotate, highlight } from './overlay.ts';
 import { read } from './read.ts';
 import { markScroll, restoreScroll, reveal, scroll } from './scrolling.ts';
@@ -42,6 +43,7 @@ export const api: PageApi = {
   ],
   exists: (id) => living(id) !== undefined,
   ...{ search, controls, describe, recycledFrom, surroundings, fieldsNear, read, frames },
+  ...{ markOf, marked, onScreen },
   ...{ news, nextChange, react },
   reaction: (within_ms) => react(within_ms).then(news),
   ...{ aim, passThrough, placement, markScroll, restoreScroll, reveal, scroll },

@@ -3,6 +3,7 @@ import { appSteps, appTools } from './apps.ts';
 import { batchTool } from './batch.ts';
 import { boxTools } from './boxes.ts';
 import { fileSpellings, fileTools } from './files.ts';
+import { historyTools } from './history.ts';
 import { inputSteps, inputTools } from './input.ts';
 import { loginTools } from './logins.ts';
 import { pageActionTools } from './page-actions.ts';
@@ -16,6 +17,7 @@ import { windowSteps, windowTools } from './windows.ts';
 
 const single = [
   ...boxTools,
+  ...historyTools,
   ...screenTools,
   recordTool,
   ...inputTools,

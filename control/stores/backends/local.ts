@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { link, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { link, mkdir, open, readdir, readFile, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { errnoOf } from '../../../shared/errors.ts';
 import type { Backend } from '../backend.ts';
@@ -22,9 +22,13 @@ export async function localBackend(folder: string): Promise<Backend> {
     const [draft, path] = [join(drafts, randomUUID()), join(root, key)];
     try {
       await writeFile(draft, value, { mode: 0o600, flush: true });
-      if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) await sync(root);
-      await place(draft, path);
-      await sync(dirname(path));
+      // A folder comes with its first key, and goes with its last.
+      while ((await place(draft, path).then(() => true, unlessMissing)) === undefined) {
+        await stat(draft);
+        await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+        await sync(root);
+      }
+      await sync(dirname(path)).catch(unlessMissing);
     } finally {
       await rm(draft, { force: true });
     }
@@ -32,6 +36,7 @@ export async function localBackend(folder: string): Promise<Backend> {
 
   return {
     where: `in ${root}`,
+    durable: true,
     get: (key) => readFile(join(root, key)).catch(unlessMissing),
     put: (key, value) => write(key, value, rename),
     // A link never replaces.
@@ -43,15 +48,16 @@ export async function localBackend(folder: string): Promise<Backend> {
     async delete(key) {
       await rm(join(root, key), { force: true });
       await sync(dirname(join(root, key))).catch(unlessMissing);
+      await rmdir(dirname(join(root, key))).catch(() => {});
     },
-    async keys(prefix) {
+    async keys(prefix, after = '') {
       const within = prefix.slice(0, prefix.lastIndexOf('/') + 1);
       const names = (await readdir(join(root, within)).catch(unlessMissing)) ?? [];
       // A file manager or an editor may leave files of its own.
       const ours = names.filter((name) => /^[a-z\d_-]+$/.test(name));
       return ours
         .map((name) => within + name)
-        .filter((key) => key.startsWith(prefix))
+        .filter((key) => key.startsWith(prefix) && key > after)
         .sort();
     },
     close: async () => {},

@@ -1,34 +1,56 @@
 import type { Backend } from '../backend.ts';
 
 const MAX_MIB = 256;
+/** What a key costs beside its value. */
+const KEY_BYTES = 256;
+
+/** What makes room when memory is full: pictures first, and then the rest of history. The oldest go first. */
+const EXPENDABLE = [/^frames_/, /^(sealed_|trace_|events\/|calls\/)/];
 
 /** Forgets everything when the process ends. */
-export function memoryBackend(): Backend {
-  const values = new Map<string, Uint8Array>();
+export function memoryBackend(max_mib = MAX_MIB): Backend {
+  const folders = new Map<string, Map<string, Uint8Array>>();
+  const expendable = EXPENDABLE.map((pattern) => ({ pattern, keys: new Set<string>() }));
+  const folderOf = (key: string): string => key.slice(0, key.indexOf('/'));
+  const get = (key: string): Uint8Array | undefined => folders.get(folderOf(key))?.get(key);
+  const costOf = (value: Uint8Array | undefined): number => (value ? value.length + KEY_BYTES : 0);
   let bytes = 0;
 
   function set(key: string, value: Uint8Array): void {
-    const then = bytes + value.length - (values.get(key)?.length ?? 0);
-    if (then > MAX_MIB * 1024 ** 2)
-      throw new Error(`it would pass its limit of ${MAX_MIB} MiB. Remove saved states`);
-    values.set(key, Uint8Array.from(value));
-    bytes = then;
+    while (bytes + costOf(value) - costOf(get(key)) > max_mib * 1024 ** 2) {
+      const [oldest] = expendable.find(({ keys }) => keys.size > 0)?.keys ?? [];
+      if (!oldest) throw new Error(`it would pass its limit of ${max_mib} MiB. Remove saved states`);
+      remove(oldest);
+    }
+    remove(key);
+    const folder = folders.get(folderOf(key)) ?? new Map();
+    folders.set(folderOf(key), folder.set(key, new Uint8Array(value)));
+    expendable.find(({ pattern }) => pattern.test(key))?.keys.add(key);
+    bytes += costOf(value);
+  }
+
+  function remove(key: string): void {
+    bytes -= costOf(get(key));
+    const folder = folders.get(folderOf(key));
+    if (folder?.delete(key) && folder.size === 0) folders.delete(folderOf(key));
+    for (const { keys } of expendable) keys.delete(key);
   }
 
   return {
     where: "in this server's memory",
-    get: async (key) => values.get(key),
+    durable: false,
+    get: async (key) => get(key),
     put: async (key, value) => set(key, value),
     async create(key, value) {
-      if (values.has(key)) return false;
+      if (get(key)) return false;
       set(key, value);
       return true;
     },
-    async delete(key) {
-      bytes -= values.get(key)?.length ?? 0;
-      values.delete(key);
-    },
-    keys: async (prefix) => [...values.keys()].filter((key) => key.startsWith(prefix)).sort(),
+    delete: async (key) => remove(key),
+    keys: async (prefix, after = '') =>
+      [...(folders.get(folderOf(prefix))?.keys() ?? [])]
+        .filter((key) => key.startsWith(prefix) && key > after)
+        .sort(),
     close: async () => {},
   };
 }

@@ -43,6 +43,7 @@ export function s3Backend({ endpoint, bucket, region, prefix, ...keys }: Bucket)
   const isAbsent = (_: number, code: string): boolean => code === 'NoSuchKey';
   return {
     where: `in the bucket ${bucket}`,
+    durable: true,
     get: (key) => ask(`/${prefix}${key}`, {}, isAbsent),
     put: async (key, body) => void (await ask(`/${prefix}${key}`, { method: 'PUT', body })),
     async create(key, body) {
@@ -50,11 +51,12 @@ export function s3Backend({ endpoint, bucket, region, prefix, ...keys }: Bucket)
       return (await ask(`/${prefix}${key}`, init, (status) => status === PRECONDITION_FAILED)) !== undefined;
     },
     delete: async (key) => void (await ask(`/${prefix}${key}`, { method: 'DELETE' }, isAbsent)),
-    async keys(wanted) {
+    async keys(wanted, after) {
       const found: string[] = [];
       for (let more = true; more; ) {
         const query = new URLSearchParams({ 'list-type': '2', prefix: prefix + wanted });
-        if (found.length > 0) query.set('start-after', found.at(-1) ?? '');
+        const last = found.at(-1) ?? (after && prefix + after);
+        if (last) query.set('start-after', last);
         const page = String(await ask(`?${query}`, {}));
         const listed = textsIn(page, 'Key');
         found.push(...listed);

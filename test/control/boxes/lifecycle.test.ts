@@ -18,7 +18,7 @@ function plane(name, key = newKey()) {
   const { runtime } = registry.named(name);
   const clock = { ahead_ms: 0 };
   const control = new Control(
-    new Fleet(registry, new Store(memoryBackend(), key), key, () => Date.now() + clock.ahead_ms),
+    new Fleet(registry, new Store(memoryBackend(), key), key, { now: () => Date.now() + clock.ahead_ms }),
   );
   const left = async () =>
     (await runtime.list()).filter(({ labels }) => labels.key === key.id).map(({ id }) => id);

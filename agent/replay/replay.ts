@@ -1,0 +1,166 @@
+import { Deadline } from '../../shared/deadline.ts';
+import { unpack } from '../../shared/link/message.ts';
+import { type AgentOpName, agentOps, type Output, type Parsed } from '../../shared/ops/table.ts';
+import { parse } from '../../shared/parse.ts';
+import { shownError, sortFields } from '../logbook/discretion.ts';
+import type { Screen } from '../screens/screen.ts';
+import type { Session } from '../screens/session.ts';
+import type { Field } from './landmarks.ts';
+import { type Outcome, outcomeOf, type Redo } from './redo.ts';
+import { gistOfAddress, isSameScene, type Scene, sceneOf, spellScene } from './scene.ts';
+import { seek } from './seek.ts';
+
+/** How long a box gets to become as its source was. */
+const PATIENCE_MS = 10_000;
+/** A screen that is being drawn on is looked at this often, and one that is not four times more rarely. */
+const LOOK_MS = 60;
+const STILL = { for_ms: 150, within_ms: 2000 };
+const SEEK_WITHIN_MS = 30_000;
+
+type Difference = Output<'replay_step'>['difference'];
+
+export interface Stage {
+  screenOf(number: number): Screen;
+  /** Runs an operation through the same guards as a call, and so into this box's own logbook. */
+  perform(
+    name: AgentOpName,
+    input: unknown,
+    screen: Screen,
+    body?: AsyncIterable<Uint8Array>,
+  ): Promise<unknown>;
+  waited(screen: number, ms: number): void;
+  deadline: Deadline;
+}
+
+/** One step of another box, done again in this one. */
+export class Replay {
+  readonly #redo: Redo;
+  readonly #screen: Screen;
+  readonly #scenes: Record<'before' | 'after' | 'later', Scene | undefined>;
+
+  constructor(
+    { redo, before, after, later }: Parsed<'replay_step'>,
+    private readonly stage: Stage,
+  ) {
+    // Agents packed these, and the server has checked their seals.
+    const open = <Value>(bytes: Uint8Array): Value => unpack(Buffer.from(bytes)) as Value;
+    this.#redo = open(redo);
+    this.#screen = stage.screenOf(this.#redo.screen);
+    this.#scenes = {
+      before: before && open(before),
+      after: after && open(after),
+      later: later && open(later),
+    };
+  }
+
+  async run(): Promise<Difference> {
+    const input = Object(this.#redo.input);
+    let outcome: Outcome;
+    try {
+      const missing = await this.#renameAll(input);
+      if (missing) return { when: 'before', why: missing };
+      outcome = await this.#perform(input);
+    } catch (error) {
+      this.stage.deadline.check();
+      return { when: 'before', why: `It failed here: ${shownError(error, sortFields(input)).message}` };
+    }
+    const why = (await this.#compareOutcome(outcome)) ?? (await this.#compareScene());
+    return why === undefined ? undefined : { when: 'after', why };
+  }
+
+  /** Puts this box's names in place of the source's, and says what could not be found, if anything. */
+  async #renameAll(input: Record<string, string | undefined>): Promise<string | undefined> {
+    for (const landmark of this.#redo.landmarks) {
+      const missing = await this.#until(async (session) => {
+        using deadline = new Deadline(SEEK_WITHIN_MS, 'The search', this.stage.deadline.signal);
+        const sought = await seek(landmark, {
+          session,
+          screen: this.#screen.number,
+          tab: input.tab,
+          deadline,
+        });
+        if ('missing' in sought) return sought.missing;
+        put(input, landmark.field, sought.name);
+        return undefined;
+      });
+      if (missing) return missing;
+    }
+    return undefined;
+  }
+
+  async #perform(input: Record<string, unknown>): Promise<Outcome> {
+    const { op, body, outcome } = this.#redo;
+    const { stage } = this;
+    if (op === 'wait') {
+      await stage.deadline.pass(Number(input.ms));
+      stage.waited(this.#screen.number, Number(input.ms));
+      return {};
+    }
+    const parsed = parse(agentOps[op].input, input, op);
+    try {
+      return outcomeOf(await stage.perform(op, parsed, this.#screen, body && once(body)));
+    } catch (error) {
+      const asks = outcome.dialog && (await this.#session()).browser.tabs.all.some(({ dialog }) => dialog);
+      if (asks) return { dialog: true };
+      throw error;
+    }
+  }
+
+  async #compareOutcome(here: Outcome): Promise<string | undefined> {
+    const { url, code, downloads = 0, dialog } = this.#redo.outcome;
+    if (code !== here.code) return `The command ended with ${code} there, and with ${here.code} here.`;
+    if (dialog && !here.dialog) return 'The page asked a question there, and none here.';
+    if (downloads > (here.downloads ?? 0)) return 'It started a download there, and none here.';
+    if (url === undefined || url === here.url) return undefined;
+    return this.#until(async (session) => {
+      if (session.browser.tabs.all.some((tab) => gistOfAddress(tab.url) === url)) return undefined;
+      return `It led to ${url} there, and here to ${spellScene(await sceneOf(session))}.`;
+    });
+  }
+
+  async #compareScene(): Promise<string | undefined> {
+    const { before, after, later } = this.#scenes;
+    const { deadline } = this.stage;
+    const { desktop } = await this.#session();
+    await desktop.settle(deadline);
+    if (!after) return undefined;
+    // A later scene that is the one before the step would pass a step that did nothing.
+    const wanted = isSameScene(later, before) ? [after] : [after, later];
+    const why = await this.#until(async (session) => {
+      const scene = await deadline.race(sceneOf(session));
+      if (wanted.some((each) => isSameScene(scene, each))) return undefined;
+      return `It led to ${spellScene(after)} there, and here to ${spellScene(scene)}.`;
+    });
+    // The next step may be aimed by coordinates. A screen that never rests did not rest in the source either.
+    if (!why) await desktop.waitStill(STILL.for_ms, STILL.within_ms, deadline).catch(() => deadline.check());
+    return why;
+  }
+
+  /** Looks again whenever the screen is drawn on, until nothing is amiss. It gives what still is, at the end. */
+  async #until(amiss: (session: Session) => Promise<string | undefined>): Promise<string | undefined> {
+    const { deadline } = this.stage;
+    for (const end_ms = performance.now() + PATIENCE_MS; ; ) {
+      const session = await this.#session();
+      let drawn = false;
+      using _watching = session.desktop.onMotion(() => {
+        drawn = true;
+      });
+      const why = await amiss(session);
+      if (why === undefined || performance.now() >= end_ms) return why;
+      for (let waits = 0; waits === 0 || (!drawn && waits < 4); waits++) await deadline.pass(LOOK_MS);
+    }
+  }
+
+  #session(): Promise<Session> {
+    return this.#screen.session(this.stage.deadline);
+  }
+}
+
+function put(holder: object, [key = '', ...rest]: Field, name: string | undefined): void {
+  if (rest.length > 0) put(Reflect.get(holder, key), rest, name);
+  else Reflect.set(holder, key, name);
+}
+
+async function* once(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
+  yield bytes;
+}

@@ -1,0 +1,18 @@
+import { openAccess } from './auth/access.ts';
+import { loadSigningKey } from './auth/signing-key.ts';
+import { Fleet } from './boxes/fleet.ts';
+import { Control } from './control.ts';
+import { Forwarders } from './forwarder/forwarders.ts';
+import { loadRuntimes } from './runtimes/registry.ts';
+import type { Settings } from './settings.ts';
+import { openBackend } from './stores/open.ts';
+import { Store } from './stores/store.ts';
+
+/** A server's control plane, on the store that the environment names. */
+export async function openServed(env: NodeJS.ProcessEnv, settings: Settings): Promise<Control> {
+  const [registry, key] = [loadRuntimes(env), loadSigningKey(env)];
+  const store = await Store.open(await openBackend(env), key);
+  const { caps, queue_jobs, retention } = settings;
+  const service = { access: await openAccess(settings, store), queue_jobs, retention };
+  return new Control(new Fleet(registry, store, key, { served: true, caps }), new Forwarders(env), service);
+}
