@@ -3,6 +3,7 @@ import { copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
 import { BOX_ARCHITECTURES, ptyAddonPath } from '../shared/boot.ts';
+import { buildConsole } from './build-console.ts';
 import { buildViewer } from './build-viewer.ts';
 
 const common = {
@@ -22,7 +23,7 @@ const page_script = await build({
   globalName: 'script',
 });
 
-await Promise.all([buildViewer('page', 'main.ts'), buildViewer('app', 'app.ts')]);
+await Promise.all([buildViewer('page', 'main.ts'), buildViewer('app', 'app.ts'), buildConsole()]);
 
 const results = await Promise.all([
   // The agent is one file with its dependencies inside, since a box has no node_modules.

@@ -1,4 +1,5 @@
-import { wholeTrace } from '../../shared/sdk/trace.ts';
+import type { TraceEntry } from '../../shared/ops/trace-shapes.ts';
+import { timelineFile, wholeTrace } from '../../shared/sdk/trace.ts';
 import { spellEntry } from '../../shared/spell-trace.ts';
 import type { HolmCommand } from '../command.ts';
 import { UsageError } from '../exit.ts';
@@ -10,6 +11,7 @@ interface TraceFlags {
   after?: number;
   frame?: string;
   out?: string;
+  html?: string;
 }
 
 export function addTrace(program: HolmCommand): void {
@@ -22,11 +24,15 @@ export function addTrace(program: HolmCommand): void {
     .option('--after <seq>', 'only later entries', whole)
     .option('--frame <hash>', "save one of the trace's frames")
     .option('--out <file>', 'where --frame saves it (default: frame.png)')
-    .examples('holm trace box_3f', 'holm trace box_3f --after 40 --json')
-    .run(async (session, { after, frame, out }: TraceFlags) => {
+    .option('--html <file>', 'write the timeline, with its frames, as one page of 25 MB at most')
+    .examples('holm trace box_3f', 'holm trace box_3f --after 40 --json', 'holm trace box_3f --html bug.html')
+    .run(async (session, { after, frame, out, html }: TraceFlags) => {
+      if (frame !== undefined && html !== undefined)
+        throw new UsageError('Give --frame or --html, not both.');
       if (frame !== undefined) return saveFrame(session, frame, out ?? 'frame.png');
       if (out !== undefined) throw new UsageError('--out goes with --frame.');
       const entries = await wholeTrace((page) => session.call('trace', page), after);
+      if (html !== undefined) return saveTimeline(session, entries, html);
       return { json: { entries }, lines: entries.map(spellEntry) };
     });
 }
@@ -35,4 +41,19 @@ async function saveFrame(session: Session, hash: string, path: string): Promise<
   const { png } = await session.call('trace_frame', { hash });
   await save(path, png, 'frame');
   return { json: { path, bytes: png.length }, lines: [path] };
+}
+
+async function saveTimeline(session: Session, entries: TraceEntry[], path: string): Promise<Reply> {
+  const { html, left_out, lacks } = await timelineFile({
+    // The command line may give a prefix, and a box that has ended cannot be asked for its whole id.
+    box: await session.call('get_box', {}).then(
+      ({ id }) => id,
+      () => session.box,
+    ),
+    entries,
+    readFrame: async (box, hash) => (await session.invoke({ op: 'trace_frame', box, input: { hash } })).png,
+  });
+  const bytes = Buffer.from(html);
+  await save(path, bytes, 'timeline');
+  return { json: { path, bytes: bytes.length, left_out }, lines: [path], status: [lacks] };
 }

@@ -5,7 +5,7 @@ import type { TraceEntry } from '../ops/trace-shapes.ts';
 import { Files } from './files.ts';
 import { type CallOptions, type Options, Screen } from './screen.ts';
 import { Terminal } from './terminal.ts';
-import { wholeTrace } from './trace.ts';
+import { timelineFile, wholeTrace } from './trace.ts';
 
 export interface ExecOptions extends Options<'exec', 'argv' | 'stdin'> {
   /** Where the windows that it opens appear. */
@@ -88,6 +88,17 @@ export class OpenBox extends Screen {
   /** The PNG of an entry's `frame`. */
   async traceFrame(hash: string, options: CallOptions = {}): Promise<Uint8Array> {
     return (await this.call('trace_frame', { hash, ...options })).png;
+  }
+
+  /** The timeline as one HTML page with its frames inside, of 25 MB at most. It needs no server to be read. */
+  async traceHtml({ after, signal }: Options<'trace', 'limit'> = {}): Promise<string> {
+    const { html } = await timelineFile({
+      box: this.id,
+      entries: await this.trace({ after, signal }),
+      readFrame: async (box, hash) =>
+        (await this.transport.invoke({ op: 'trace_frame', box, input: { hash }, signal })).png,
+    });
+    return html;
   }
 
   async remove(options: CallOptions = {}): Promise<void> {

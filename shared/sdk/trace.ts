@@ -1,5 +1,6 @@
 import type { Output } from '../ops/table.ts';
 import type { TraceEntry } from '../ops/trace-shapes.ts';
+import type { TimelineFile, TraceSource } from '../timeline/file.ts';
 
 /** Reads page after page, to the end. */
 export async function wholeTrace(
@@ -13,4 +14,14 @@ export async function wholeTrace(
     entries.push(...page.entries);
   }
   return entries;
+}
+
+/** The timeline as one HTML file. Its code is loaded only now, as few commands need it. */
+export async function timelineFile(source: TraceSource): Promise<TimelineFile & { lacks?: string }> {
+  const [{ builtPage }, { packTimeline, spellLeftOut }] = await Promise.all([
+    import('../timeline/built.ts'),
+    import('../timeline/file.ts'),
+  ]);
+  const file = await packTimeline(await builtPage('timeline'), source);
+  return { ...file, lacks: spellLeftOut(file.left_out) };
 }
