@@ -97,7 +97,7 @@ export class Control implements Transport {
   async close(cause = new HolmError('transport', 'The connection to the box was closed.')): Promise<void> {
     for (const deadline of this.#running.keys()) deadline.abort(cause);
     await this.idle();
-    this.service?.access.close();
+    await this.service?.access.close();
     this.fleet.collector.close();
     this.fleet.links.dropAll(cause);
   }

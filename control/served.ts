@@ -1,4 +1,5 @@
-import { openAccess } from './auth/access.ts';
+import { Access } from './auth/access.ts';
+import type { Clock } from './auth/copy.ts';
 import { loadSigningKey } from './auth/signing-key.ts';
 import { Fleet } from './boxes/fleet.ts';
 import { Control } from './control.ts';
@@ -8,11 +9,11 @@ import type { Settings } from './settings.ts';
 import { openBackend } from './stores/open.ts';
 import { Store } from './stores/store.ts';
 
-/** A server's control plane, on the store that the environment names. */
-export async function openServed(env: NodeJS.ProcessEnv, settings: Settings): Promise<Control> {
+/** A server's control plane, on the store that the environment names. Credentials are judged by `now`. */
+export async function openServed(env: NodeJS.ProcessEnv, settings: Settings, now?: Clock): Promise<Control> {
   const [registry, key] = [loadRuntimes(env), loadSigningKey(env)];
   const store = await Store.open(await openBackend(env), key);
   const { caps, queue_jobs, retention } = settings;
-  const service = { access: await openAccess(settings, store), queue_jobs, retention };
+  const service = { access: new Access(settings, store, now), queue_jobs, retention };
   return new Control(new Fleet(registry, store, key, { served: true, caps }), new Forwarders(env), service);
 }

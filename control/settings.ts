@@ -3,6 +3,7 @@ import { HolmError } from '../shared/errors.ts';
 import type { LogFormat } from '../shared/log.ts';
 import { wantsBoundaries } from '../shared/page-text/boundaries.ts';
 import { keepSecret } from '../shared/redact.ts';
+import { type ConsoleSettings, readConsoleSettings } from './auth/console-settings.ts';
 import type { Caps } from './boxes/seats.ts';
 import type { Retention } from './traces/prune.ts';
 
@@ -14,6 +15,7 @@ export interface Settings {
   host: string;
   port: number;
   token?: string;
+  console?: ConsoleSettings;
   public_url?: URL;
   reap_ms: number;
   prune_ms: number;
@@ -43,8 +45,9 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
   if (token && token.length < MIN_TOKEN_CHARS) {
     throw invalid(`HOLM_SERVER_TOKEN is shorter than ${MIN_TOKEN_CHARS} characters. ${repair}`);
   }
-  if (!token && !isLoopback(host))
-    throw invalid(`With no token, anyone who reaches ${host} could run commands. ${repair}`);
+  const console = readConsoleSettings(env);
+  if (!token && !console && !isLoopback(host))
+    throw invalid(`With no token and no console, anyone who reaches ${host} could run commands. ${repair}`);
 
   const public_url = env.HOLM_PUBLIC_URL?.trim();
   if (public_url && !(/^https?:\/\//i.test(public_url) && URL.canParse(public_url))) {
@@ -75,6 +78,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
     host,
     port,
     token,
+    console,
     public_url: public_url ? new URL(public_url) : undefined,
     reap_ms: msOf('HOLM_SERVER_REAP_SECS', 30, DAY_SECS),
     prune_ms: msOf('HOLM_PRUNE_SECS', 3600, 7 * DAY_SECS),

@@ -9,7 +9,7 @@ import { isLoopback, type Settings } from '../settings.ts';
 export function checkHost({ host = '' }: IncomingHttpHeaders, settings: Settings): void {
   const name = askedAt(host)?.hostname;
   const ours = name !== undefined && (isLoopback(name) || name === settings.public_url?.hostname);
-  // Off loopback the server has names that it cannot know, and always a token.
+  // Off loopback the server has names that it cannot know, and always asks for a credential.
   if (!ours && isLoopback(settings.host)) {
     throw forbidden(
       `This server is not known as ${JSON.stringify(host)}. Behind a proxy, set HOLM_PUBLIC_URL.`,
@@ -24,14 +24,9 @@ export function checkOrigin({ host = '', origin }: IncomingHttpHeaders, settings
   }
 }
 
-export function checkBearer({ authorization = '' }: IncomingHttpHeaders, { token }: Settings): void {
-  if (token === undefined) return;
-  const sent = /^bearer +(.+)$/i.exec(authorization)?.[1];
-  if (sent !== undefined && isSameSecret(sent, token)) return;
-  const fault = sent === undefined ? 'This server needs a token.' : "The token is not this server's.";
-  throw new HolmError('denied', `${fault} Set HOLM_SERVER_TOKEN, or send "Authorization: Bearer <token>".`, {
-    status: 401,
-  });
+/** For a credential that is missing or bad. */
+export function unknownCaller(message: string): HolmError {
+  return new HolmError('denied', message, { status: 401 });
 }
 
 export function isSameSecret(sent: string, known: string): boolean {

@@ -7,6 +7,7 @@ import type { Context } from '../handlers.ts';
 import { imageOf } from '../jobs/queue.ts';
 import { progressTo } from '../runtimes/build.ts';
 import type { Entry } from '../runtimes/registry.ts';
+import { noteAsked, ownImages } from './own-images.ts';
 import { checkPolicy, imageChoiceOf, specDigest, specOf } from './spec.ts';
 import { sweep } from './sweep.ts';
 
@@ -21,7 +22,10 @@ export async function buildImage(
   const image = await entry.runtime.ensureImage(choice, progressTo(output), deadline);
   // Specs that need the same packages share an image, which is listed under the first of them.
   const listed = (await imagesOn(entry)).find(({ reference }) => reference === image);
-  const built = { image, spec_digest: listed?.spec_digest ?? specDigest(specOf(choice)) };
+  const shown = (workspace === undefined && listed?.spec) || specOf(choice);
+  const built = { image, spec_digest: specDigest(shown) };
+  if (workspace !== undefined)
+    await noteAsked(fleet.store, workspace, { runtime: entry.name, reference: image, spec: shown });
   // An engine gives the time in whole seconds.
   if (listed && listed.built_at_ms > began_ms - 1000)
     await fleet.history.announce({ kind: 'image.built', owner: workspace, runtime: entry.name, data: built });
@@ -31,7 +35,7 @@ export async function buildImage(
 /** Unless one is named, runtimes that are not ready are passed over. */
 export async function listImages(
   { runtime }: Parsed<'list_images'>,
-  { fleet: { registry }, queue, workspace }: Context,
+  { fleet: { registry, store }, queue, workspace }: Context,
 ): Promise<Output<'list_images'>> {
   const lists = (): Promise<Image[]>[] =>
     runtime === undefined
@@ -41,7 +45,8 @@ export async function listImages(
   const queued = (await queue.of(workspace))
     .flatMap((job) => imageOf(job) ?? [])
     .filter((image) => runtime === undefined || image.runtime === runtime);
-  const images = (await Promise.all(lists())).flat().sort((a, b) => b.built_at_ms - a.built_at_ms);
+  const all = (await Promise.all(lists())).flat().sort((a, b) => b.built_at_ms - a.built_at_ms);
+  const images = workspace === undefined ? all : await ownImages(store, workspace, all);
   return { images, queued: queued.length > 0 ? queued : undefined };
 }
 

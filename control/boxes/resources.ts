@@ -1,5 +1,6 @@
 import { HolmError } from '../../shared/errors.ts';
 import type { Placement, Spec } from '../../shared/ops/spec.ts';
+import { storedName } from '../logins/profile-name.ts';
 import { maxLifetimeSecs } from '../runtimes/describe.ts';
 import type { Entry } from '../runtimes/registry.ts';
 import type { Needs } from '../runtimes/runtime.ts';
@@ -13,7 +14,7 @@ export function needsOf(
   spec: Spec,
   placement: Placement,
   { name, fields, runtime }: Entry,
-  _workspace?: string,
+  workspace?: string,
 ): Needs {
   const { memory = fields.memory, cpus = fields.cpus, profile } = placement;
   if (profile !== undefined && !runtime.profiles) {
@@ -35,7 +36,7 @@ export function needsOf(
     network: spec.policy?.network ?? true,
     memory_bytes: memory === undefined ? undefined : bytesIn(memory),
     cpus: cpus === undefined ? undefined : Number(cpus),
-    profile,
+    profile: profile === undefined ? undefined : storedName(profile, workspace),
   };
 }
 

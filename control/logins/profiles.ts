@@ -6,11 +6,12 @@ import { sweep } from '../boxes/sweep.ts';
 import type { Context } from '../handlers.ts';
 import { holderOf } from '../runtimes/profile-holder.ts';
 import type { Entry } from '../runtimes/registry.ts';
+import { givenName, storedName } from './profile-name.ts';
 
 /** Runtimes that are not ready are passed over. */
-export async function listProfiles({ fleet: { registry } }: Context): Promise<Profile[]> {
+export async function listProfiles({ fleet: { registry }, workspace }: Context): Promise<Profile[]> {
   const lists = registry.entries.map(async (entry) =>
-    (await entry.runtime.health()).ready ? profilesOn(entry) : [],
+    (await entry.runtime.health()).ready ? profilesOn(entry, workspace) : [],
   );
   return (await Promise.all(lists)).flat();
 }
@@ -19,10 +20,10 @@ export async function removeProfile(
   { name, runtime }: Parsed<'remove_profile'>,
   context: Context,
 ): Promise<void> {
-  const { fleet } = context;
+  const { fleet, workspace } = context;
   const known = await (runtime === undefined
     ? listProfiles(context)
-    : profilesOn(fleet.registry.named(runtime)));
+    : profilesOn(fleet.registry.named(runtime), workspace));
   const [found, ...others] = known.filter((profile) => profile.name === name);
   if (!found) {
     const names = spellList(known.map((profile) => profile.name)) || 'none';
@@ -34,10 +35,16 @@ export async function removeProfile(
   }
   const entry = fleet.registry.named(found.runtime);
   await sweep(fleet, [entry]);
-  await entry.runtime.profiles?.remove(name);
+  await entry.runtime.profiles?.remove(storedName(name, workspace));
 }
 
-async function profilesOn({ name: runtime_name, runtime }: Entry): Promise<Profile[]> {
+async function profilesOn(
+  { name: runtime_name, runtime }: Entry,
+  workspace: string | undefined,
+): Promise<Profile[]> {
   const [names = [], boxes] = await Promise.all([runtime.profiles?.list(), runtime.list()]);
-  return names.sort().map((name) => ({ name, runtime: runtime_name, holder: holderOf(name, boxes)?.id }));
+  return names.sort().flatMap((stored) => {
+    const name = givenName(stored, workspace);
+    return name === undefined ? [] : { name, runtime: runtime_name, holder: holderOf(stored, boxes)?.id };
+  });
 }

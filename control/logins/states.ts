@@ -7,9 +7,9 @@ import type { States } from '../stores/states.ts';
 
 export async function saveState(
   { name, ...carry }: Parsed<'save_state'>,
-  { fleet, id, screen, deadline }: Context,
+  { fleet, id, screen, deadline, workspace }: Context,
 ): Promise<Output<'save_state'>> {
-  const { states } = fleet.store;
+  const states = fleet.store.statesOf(workspace);
   const names = await states.list();
   if (names.length >= LIMITS.named_states && !names.includes(name))
     throw new HolmError('denied', `${names.length} states are saved, which is the limit. Remove one first.`);
@@ -21,10 +21,11 @@ export async function saveState(
 
 export async function loadState(
   { name, group }: Parsed<'load_state'>,
-  { fleet, id, screen, deadline }: Context,
+  { fleet, id, screen, deadline, workspace }: Context,
 ): Promise<Output<'load_state'>> {
-  const session_json = await fleet.store.states.get(name);
-  if (session_json === undefined) throw await noSuchState(fleet.store.states, name);
+  const states = fleet.store.statesOf(workspace);
+  const session_json = await states.get(name);
+  if (session_json === undefined) throw await noSuchState(states, name);
   const call = {
     op: 'import_state',
     input: { session_json, group },
@@ -34,15 +35,15 @@ export async function loadState(
   return { ...(await fleet.links.call(id, call)), name };
 }
 
-export async function listStates(_: unknown, { fleet }: Context): Promise<Output<'list_states'>> {
-  return { names: await fleet.store.states.list() };
+export async function listStates(_: unknown, { fleet, workspace }: Context): Promise<Output<'list_states'>> {
+  return { names: await fleet.store.statesOf(workspace).list() };
 }
 
 export async function removeState(
   { name }: Parsed<'remove_state'>,
-  { fleet }: Context,
+  { fleet, workspace }: Context,
 ): Promise<Output<'remove_state'>> {
-  const { states } = fleet.store;
+  const states = fleet.store.statesOf(workspace);
   if (!(await states.delete(name))) throw await noSuchState(states, name);
   return {};
 }

@@ -7,16 +7,22 @@ import { LIMITS } from '../../shared/limits.ts';
 import { SOCKET_OPTIONS } from '../../shared/link/protocol.ts';
 import { log } from '../../shared/log.ts';
 import { decodeText } from '../../shared/text-file.ts';
-import { checkBearer, checkHost, checkOrigin } from '../auth/gate.ts';
+import type { Access, Bearer } from '../auth/access.ts';
+import { checkHost, checkOrigin } from '../auth/gate.ts';
+import { type Role, requireRole } from '../auth/roles.ts';
 import type { Settings } from '../settings.ts';
 
 /** A proxy's own is kept, so that its log and ours can be read together. */
 const REQUEST_ID = 'x-request-id';
 
+const bearers = new WeakMap<FastifyRequest, Bearer>();
+
 declare module 'fastify' {
   interface FastifyContextConfig {
     /** The route needs no bearer token: it is public, or checks a token of its own. */
     open?: boolean;
+    /** The least role that gets in. A route that is not open and names none is the operator's. */
+    least?: Role;
     /** The route checks Origin itself. */
     any_origin?: boolean;
   }
@@ -50,15 +56,30 @@ export async function frontServer(settings: Settings): Promise<FastifyInstance> 
     reply.raw.setHeader(REQUEST_ID, id);
     checkHost(headers, settings);
     if (!routeOptions.config.any_origin) checkOrigin(headers, settings);
-    if (!routeOptions.config.open) checkBearer(headers, settings);
   });
 
   return app;
 }
 
-/** For a request that has passed the gate with a bearer. */
-export function askerOf(request: FastifyRequest, settings: Settings): Asker {
-  return { caller: { role: 'operator' }, origin: originOf(request, settings), request_id: request.id };
+/** Has every route that is not open ask for a bearer and a role, before any of a body is read. */
+export function requireBearers(app: FastifyInstance, access: Access): void {
+  app.addHook('onRequest', async (request) => {
+    const { config, url } = request.routeOptions;
+    if (config.open) return;
+    const bearer = await access.identify(request.headers.authorization);
+    if (!request.is404) requireRole(bearer.caller, config.least ?? 'operator', `${request.method} ${url}`);
+    bearers.set(request, bearer);
+  });
+}
+
+export function bearerOf(request: FastifyRequest): Bearer {
+  const bearer = bearers.get(request);
+  if (!bearer) throw new Error('An open route asked who is calling.');
+  return bearer;
+}
+
+export function askerOf(request: FastifyRequest, settings: Settings, { caller } = bearerOf(request)): Asker {
+  return { caller, origin: originOf(request, settings), request_id: request.id };
 }
 
 /** This server's address as the sender of a request knows it. */
@@ -74,7 +95,7 @@ export function untilHangUp({ raw }: FastifyReply): AbortSignal {
   return controller.signal;
 }
 
-function parseJson(body: Buffer): unknown {
+export function parseJson(body: Buffer): unknown {
   try {
     return body.length > 0 ? JSON.parse(decodeText(body)) : undefined;
   } catch (error) {

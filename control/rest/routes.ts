@@ -8,12 +8,15 @@ import { serveLink } from '../../shared/link/serve.ts';
 import { NoInput } from '../../shared/ops/op.ts';
 import { parse } from '../../shared/parse.ts';
 import { CALLS_PATH, LINK_PATH, PACKED_TYPE } from '../../shared/routes.ts';
+import type { Access } from '../auth/access.ts';
+import { revocable } from '../auth/revocable.ts';
+import { LEAST_ROLE } from '../auth/roles.ts';
 import type { Control } from '../control.ts';
 import type { Settings } from '../settings.ts';
 import { appRoutes } from './app-routes.ts';
 import { boxRoutes } from './box-routes.ts';
 import { fileRoutes } from './file-routes.ts';
-import { askerOf, untilHangUp } from './front.ts';
+import { askerOf, bearerOf, untilHangUp } from './front.ts';
 import { historyRoutes } from './history-routes.ts';
 import { loginRoutes } from './login-routes.ts';
 import { documented } from './openapi.ts';
@@ -46,11 +49,11 @@ const PackedCall = z.object({
   key: z.string().optional(),
 });
 
-export function addRoutes(app: FastifyInstance, control: Control, settings: Settings): void {
+export function addRoutes(app: FastifyInstance, control: Control, access: Access, settings: Settings): void {
   const invokerFor =
-    (request: FastifyRequest): Invoker =>
+    (request: FastifyRequest, bearer = bearerOf(request)): Invoker =>
     (call) =>
-      control.invoke({ ...call, asker: askerOf(request, settings) });
+      control.invoke({ ...revocable(call, bearer), asker: askerOf(request, settings, bearer) });
 
   for (const route of ROUTES) {
     app.register(async (scope) => {
@@ -60,7 +63,8 @@ export function addRoutes(app: FastifyInstance, control: Control, settings: Sett
       }
       const handler = (request: FastifyRequest, reply: FastifyReply): Promise<unknown> =>
         answer(route, invokerFor(request), request, reply);
-      scope.route({ method: route.method, url: route.url, schema: documented(route), handler });
+      const config = { least: LEAST_ROLE[route.op] };
+      scope.route({ method: route.method, url: route.url, schema: documented(route), config, handler });
     });
   }
 
@@ -78,18 +82,18 @@ export function addRoutes(app: FastifyInstance, control: Control, settings: Sett
         }
       },
     );
-    scope.post<{ Params: { op: string } }>(
-      `${CALLS_PATH}/:op`,
-      { schema: { hide: true } },
-      async (request, reply) => {
-        const call = parse(PackedCall, request.body, 'call');
-        const signal = call.key === undefined ? untilHangUp(reply) : undefined;
-        const result = await invokerFor(request)({ ...call, op: request.params.op, signal });
-        return reply.type(PACKED_TYPE).send(pack(result));
-      },
-    );
-    scope.get(LINK_PATH, { websocket: true, schema: { hide: true } }, (socket, request) => {
-      serveLink(socket, invokerFor(request));
+    const options = { schema: { hide: true }, config: { least: 'viewer' } } as const;
+    scope.post<{ Params: { op: string } }>(`${CALLS_PATH}/:op`, options, async (request, reply) => {
+      const call = parse(PackedCall, request.body, 'call');
+      const signal = call.key === undefined ? untilHangUp(reply) : undefined;
+      const result = await invokerFor(request)({ ...call, op: request.params.op, signal });
+      return reply.type(PACKED_TYPE).send(pack(result));
+    });
+    scope.get(LINK_PATH, { ...options, websocket: true }, (socket, request) => {
+      // A socket outlasts the credential that opened it, so each call shows that again.
+      serveLink(socket, async (call) =>
+        invokerFor(request, await access.identify(request.headers.authorization))(call),
+      );
     });
   });
 }

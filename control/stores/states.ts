@@ -1,6 +1,7 @@
 import { decrypt, encrypt } from '../../shared/cipher.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { type SigningKey, secretFor } from '../auth/signing-key.ts';
+import { tagOf } from '../auth/workspace.ts';
 import type { Backend } from './backend.ts';
 
 /** Saved logins by name. Each is the JSON of a state file, and is a secret. */
@@ -15,30 +16,31 @@ export interface States {
   list(): Promise<string[]>;
 }
 
-const FOLDER = 'states/';
-
-/** States in a server's store, sealed with its key. */
-export function sealedStates(backend: Backend, server_key: SigningKey): States {
+/** A workspace's states, or the operator's, in a server's store. Each is sealed for its owner and its name. */
+export function sealedStates(backend: Backend, server_key: SigningKey, workspace?: string): States {
+  const owner = workspace === undefined ? [] : [workspace];
+  const folder = `${['states', ...owner.map(tagOf)].join('-')}/`;
+  const where = workspace === undefined ? backend.where : 'in this workspace';
+  const secretOf = (name: string): Buffer => secretFor(server_key, 'state', name, ...owner);
   // A name may be "..", and some file systems take "Work" for "work".
-  const keyOf = (name: string): string => FOLDER + Buffer.from(name).toString('hex');
+  const keyOf = (name: string): string => folder + Buffer.from(name).toString('hex');
   return {
-    where: backend.where,
+    where,
     async get(name) {
       const sealed = await backend.get(keyOf(name));
       try {
-        return sealed && decrypt(secretFor(server_key, 'state', name), sealed).toString();
+        return sealed && decrypt(secretOf(name), sealed).toString();
       } catch {
-        throw new HolmError('failed', `The state "${name}" ${backend.where} is damaged. Save it again.`);
+        throw new HolmError('failed', `The state "${name}" ${where} is damaged. Save it again.`);
       }
     },
-    put: (name, json) =>
-      backend.put(keyOf(name), encrypt(secretFor(server_key, 'state', name), Buffer.from(json))),
+    put: (name, json) => backend.put(keyOf(name), encrypt(secretOf(name), Buffer.from(json))),
     async delete(name) {
       const was_there = (await backend.keys(keyOf(name))).includes(keyOf(name));
       await backend.delete(keyOf(name));
       return was_there;
     },
     list: async () =>
-      (await backend.keys(FOLDER)).map((key) => Buffer.from(key.slice(FOLDER.length), 'hex').toString()),
+      (await backend.keys(folder)).map((key) => Buffer.from(key.slice(folder.length), 'hex').toString()),
   };
 }

@@ -17,12 +17,17 @@ const ENDED = 'ended/';
 
 /** What a server remembers, on any backend. Runtimes stay the authority on what is running. */
 export class Store {
+  /** The operator's. */
   readonly states: States;
   /** For the parts of a server that keep a folder of their own. */
   readonly documents: Documents;
   readonly locks: Locks;
 
-  constructor(backend: Backend, key: SigningKey, states?: States) {
+  constructor(
+    backend: Backend,
+    private readonly key: SigningKey,
+    states?: States,
+  ) {
     this.documents = documentsIn(backend);
     this.locks = new Locks(this.documents);
     this.states = states ?? sealedStates(this.documents, key);
@@ -46,6 +51,10 @@ export class Store {
         'was made with another secret key. Set HOLM_SERVER_SECRET_KEY to that one, or use an empty store.',
       );
     return store;
+  }
+
+  statesOf(workspace: string | undefined): States {
+    return workspace === undefined ? this.states : sealedStates(this.documents, this.key, workspace);
   }
 
   /** A record that is damaged counts as none, and is then taken from its runtime again. */

@@ -4,6 +4,7 @@ import type { Box } from '../../shared/ops/boxes.ts';
 import { MAX_LIFETIME_SECS } from '../../shared/ops/spec.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import { ANY_TAKEOVER, type Place, ticketFor, type ViewerPass } from '../../shared/viewer/pass.ts';
+import { hasRole } from '../auth/roles.ts';
 import { type SigningKey, secretFor } from '../auth/signing-key.ts';
 import type { BoxRecord } from '../boxes/record.ts';
 import { desktopOf } from '../boxes/spec.ts';
@@ -44,7 +45,8 @@ export async function giveTicket(
   const { fleet, forwarders, id: box, screen, deadline } = context;
   await screenOf(context);
   const expires_at_ms = Math.floor((Date.now() + TICKET_MS) / 1000) * 1000;
-  const pass = { box, screen, control: ANY_TAKEOVER, embedded: embedded || undefined, expires_at_ms };
+  const control = hasRole(context.caller, 'member') ? ANY_TAKEOVER : undefined;
+  const pass = { box, screen, control, embedded: embedded || undefined, expires_at_ms };
   const ticket = await ticketFor(fleet.key.private_key, pass);
   const origin = context.origin ?? (await forwarders.originOf({ box, serves: 'tokens' }, deadline));
   return {
@@ -74,7 +76,7 @@ export async function handOver(asked: Parsed<'takeover'>, context: Context): Pro
     origin,
     record,
     { box: id, screen, control, expires_at_ms: Date.now() + open_for_ms },
-    fleet.key,
+    context,
   );
   return { ...link, exclusive: kind !== 'shared', private: kind === 'private', screen };
 }
@@ -97,7 +99,7 @@ async function screenOf({
 
 async function linkTo(box: Described, context: Context): Promise<Link> {
   const pass = { box: box.id, screen: context.screen, expires_at_ms: Date.now() + TICKET_MS };
-  return linkAt(await originFor(box, context), box, pass, context.fleet.key);
+  return linkAt(await originFor(box, context), box, pass, context);
 }
 
 async function originFor(
@@ -116,7 +118,7 @@ async function linkAt(
   origin: string,
   { spec, created_at_ms }: Described,
   pass: ViewerPass,
-  key: SigningKey,
+  { fleet: { key }, workspace }: Context,
 ): Promise<Link> {
   const { auth = 'none' } = spec.policy ?? {};
   const page = origin + viewerPath(pass);
@@ -125,8 +127,9 @@ async function linkAt(
       url: pass.control ? `${page}?mode=control` : page,
       password: passwordFor(key, pass, pass.control),
     };
-  // A link that works on this machine alone lasts as long as its box or its takeover.
-  const lasts = auth === 'none' && isLoopback(new URL(origin).hostname);
+  // A link that works on this machine alone lasts as long as its box or its takeover. A workspace gets
+  // none such, since a caller chooses its own Host header, and a link cannot be revoked.
+  const lasts = workspace === undefined && auth === 'none' && isLoopback(new URL(origin).hostname);
   const expires_at_ms = lasts ? created_at_ms + MAX_LIFETIME_SECS * 1000 : pass.expires_at_ms;
   return { url: `${page}?ticket=${await ticketFor(key.private_key, { ...pass, expires_at_ms })}` };
 }

@@ -7,6 +7,9 @@ import { abortReason, HolmError, messageOf } from '../errors.ts';
 import { Inflow, Outflow } from './flow.ts';
 import { receive, SOCKET_OPTIONS, send } from './protocol.ts';
 
+/** Every other status follows from its code. The far end may be a box, which cannot be left to pick any. */
+const OWN_STATUSES = [401, 402, 403, 501];
+
 const HANDSHAKE_WITHIN_MS = 10_000;
 const MAX_REFUSAL_CHARS = 16_384;
 
@@ -52,7 +55,12 @@ export class Link {
       const call = this.#pending.get(message.n);
       if (message.kind === 'reply') call?.finish({ result: message.result });
       else if (message.kind === 'failure')
-        call?.finish({ error: HolmError.fromBody(message.error, message.forbidden ? 403 : undefined) });
+        call?.finish({
+          error: HolmError.fromBody(
+            message.error,
+            OWN_STATUSES.find((status) => status === message.status),
+          ),
+        });
       else if (message.kind === 'farewell') this.close(HolmError.fromBody(message.error));
       else if (message.kind === 'data') call?.output.push(message.channel, message.bytes);
       else if (message.kind === 'credit') call?.body.grant(message.amount);

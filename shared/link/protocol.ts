@@ -25,7 +25,7 @@ export type Message = { n: number } & (
     }
   | { kind: 'cancel' }
   | { kind: 'reply'; result: unknown }
-  | { kind: 'failure'; error: ErrorBody; forbidden?: boolean }
+  | { kind: 'failure'; error: ErrorBody; status?: number }
   | { kind: 'farewell'; error: ErrorBody }
   | { kind: 'data'; channel: Channel; bytes: Uint8Array }
   | { kind: 'end' }

@@ -51,13 +51,7 @@ export function serveLink(socket: WebSocket, answer: (call: RawCall) => Promise<
       send(socket, { kind: 'reply', n, result });
     } catch (thrown) {
       const error = HolmError.from(thrown);
-      // Every other status follows from its code.
-      send(socket, {
-        kind: 'failure',
-        n,
-        error: error.toJSON(),
-        forbidden: error.status === 403 || undefined,
-      });
+      send(socket, { kind: 'failure', n, error: error.toJSON(), status: error.status });
     } finally {
       open.delete(n);
       // Whatever still reads the body or writes output must not wait for ever.
