@@ -54,9 +54,14 @@ export async function httpServer(control: Control, settings: Settings): Promise<
 
   const mcp = mcpHandler(control, settings.content_boundaries);
   // Each call that a tool makes is checked by itself.
-  app.all('/mcp', { schema: { hide: true }, config: { least: 'viewer' } }, (request, reply) =>
-    mcp.handle(request.raw, reply.hijack().raw, request.body, askerOf(request, settings)),
-  );
+  app.route({
+    method: ['GET', 'POST', 'DELETE'],
+    url: '/mcp',
+    schema: { hide: true },
+    config: { least: 'viewer' },
+    handler: (request, reply) =>
+      mcp.handle(request.raw, reply.hijack().raw, request.body, askerOf(request, settings)),
+  });
   app.addHook('onClose', () => mcp.close());
   return app;
 }
