@@ -13,6 +13,7 @@ const LAUNCH = { ...NO_NETWORK, placement: { profile: PROFILE } };
 const SITE = 'http://shop.test';
 
 // Two workspaces open a box each, under one idempotency key and with one profile's name. A third has nothing.
+// Their names are no other file's, since all the files of a run share one key and so see the same boxes.
 let console, holmd, folder, ours, theirs, idle;
 
 const launch = (bearer) => holmd.ask(bearer, 'POST /v1/boxes', LAUNCH, { 'idempotency-key': 'same' });
@@ -30,7 +31,7 @@ beforeAll(async () => {
     const bearer = await console.token({ ws });
     return { ...(await launch(bearer)).json, bearer };
   };
-  [ours, theirs] = await Promise.all([open('ours'), open('../Ours é')]);
+  [ours, theirs] = await Promise.all([open('shop'), open('../Shop é')]);
   idle = await console.token({ ws: 'idle', role: 'admin' });
 });
 afterAll(async () => {
@@ -44,7 +45,7 @@ afterAll(async () => {
 });
 
 test('an idempotency key belongs to one workspace', async () => {
-  expect([ours.owner, theirs.owner]).toEqual(['ours', '../Ours é']);
+  expect([ours.owner, theirs.owner]).toEqual(['shop', '../Shop é']);
   for (const { bearer, id } of [ours, theirs]) expect((await launch(bearer)).json.id).toBe(id);
 });
 
@@ -115,7 +116,7 @@ test("a state is its workspace's alone, even under a name that another uses", as
 });
 
 test('a fork and a resume need funds, and a pause does not', async () => {
-  console.broke = { ours: 'No credit' };
+  console.broke = { shop: 'No credit' };
   console.now_ms += 10_000;
   const statusOf = async (path) => (await on(ours, 'POST', path)).status;
   expect([await statusOf('/fork'), await statusOf('/pause'), await statusOf('/resume')]).toEqual([
@@ -126,7 +127,7 @@ test('a fork and a resume need funds, and a pause does not', async () => {
 });
 
 test('a command that is running takes no more input once its key is revoked', async () => {
-  const link = await holmd.link(await console.key('k'));
+  const link = await holmd.link(await console.key('k', { ws: 'shop' }));
   const [body, echo] = [new PassThrough(), new PassThrough()];
   const input = { argv: ['tee', '/tmp/typed'] };
   const ran = link.call({
@@ -145,7 +146,7 @@ test('a command that is running takes no more input once its key is revoked', as
 });
 
 test("a profile is its workspace's alone, even under a name that another uses", async () => {
-  const stored = storedName(PROFILE, 'ours');
+  const stored = storedName(PROFILE, 'shop');
   for (const { bearer, id, runtime } of [ours, theirs])
     expect(await read(bearer, 'profiles')).toEqual({ profiles: [{ name: PROFILE, runtime, holder: id }] });
   expect((await holmd.ask(ours.bearer, 'POST /v1/boxes', LAUNCH)).json.message).toContain(
