@@ -1,11 +1,13 @@
 import { launchersOf } from '../../images/apps.ts';
 import type { ImageChoice } from '../../images/image.ts';
+import type { Boot } from '../../shared/boot.ts';
 import type { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import { log } from '../../shared/log.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
 import type { Parsed } from '../../shared/ops/table.ts';
 import { Undo } from '../../shared/undo.ts';
+import type { SigningKey } from '../auth/signing-key.ts';
 import type { Context } from '../handlers.ts';
 import { progressTo } from '../runtimes/build.ts';
 import type { Entry } from '../runtimes/registry.ts';
@@ -60,49 +62,35 @@ export async function launch(request: Parsed<'launch'>, context: Context, birth:
 
   // A build takes none of the box's lifetime.
   const built_in_ms = Date.now() - admitted.record.created_at_ms;
-  const inherited = attempt?.again ? await leftBehind(fleet, runtime, admitted.record.id) : undefined;
-  const box: KnownBox = inherited ?? {
-    record: {
-      ...admitted.record,
-      created_at_ms: admitted.record.created_at_ms + built_in_ms,
-      forked_from: birth.forked_from,
-    },
-    expires_at_ms: admitted.expires_at_ms + built_in_ms,
+  const { id, created_at_ms } = admitted.record;
+  const record = {
+    ...admitted.record,
+    created_at_ms: created_at_ms + built_in_ms,
+    forked_from: birth.forked_from,
   };
-  const { record, expires_at_ms } = box;
-  const { id } = record;
+  const wanted = { record, expires_at_ms: admitted.expires_at_ms + built_in_ms };
 
   // With no server running, a launch is the only thing that comes by to clear away overdue boxes.
   const swept = sweep(fleet, [entry]).catch((error) => log('could not sweep', error));
   fleet.starting.add(id);
   try {
     await using _seat = await fleet.seats.take(record, deadline.signal);
-    await using undo = new Undo();
-    // Registered first, because a create can succeed while its reply is lost.
-    undo.add(() => abandon(fleet, runtime, record));
-    await fleet.history.traceOf(record).begin({ adopted: false });
     // The profile may be in the hands of a box that is overdue.
     if (needs.profile !== undefined) await swept;
-    if (!inherited) {
-      const { packages: _, ...desktop } = desktopOf(record.spec);
-      const wanted: NewBox = {
-        ...needs,
-        image,
-        labels: { key: fleet.key.id, record: JSON.stringify(record) },
-        boot: {
-          version: 1,
-          id,
-          public_key: fleet.key.public_key,
-          seal_key: fleet.key.seal_key,
-          ...desktop,
-          apps: launchersOf(record.spec.apps ?? {}),
-          expires_at_ms,
-          idle_timeout_secs: record.placement.idle_timeout_secs,
-        },
-      };
-      await (birth.create ? birth.create(runtime, wanted) : runtime.create(wanted));
-      await fleet.store.putBox(box);
-    }
+    await using undo = new Undo();
+    // While this has the box's turn, no server takes a box that is half made for lost.
+    const box = await fleet.inTurn(id, async () => {
+      const inherited = attempt?.again ? await leftBehind(fleet, runtime, record) : undefined;
+      // Registered first, because a create can succeed while its reply is lost.
+      undo.add(() => abandon(fleet, runtime, record));
+      await fleet.history.traceOf(record).begin({ adopted: false });
+      if (inherited) return inherited;
+      const labels = { key: fleet.key.id, record: JSON.stringify(record) };
+      const described: NewBox = { ...needs, image, labels, boot: bootOf(wanted, fleet.key) };
+      await (birth.create ? birth.create(runtime, described) : runtime.create(described));
+      await fleet.store.putBox(wanted);
+      return wanted;
+    });
     const browser_sandbox = await untilReady(fleet, runtime, id, deadline, request.url);
     await birth.furnish?.(id);
     await fleet.history.announceOf(record, 'box.created');
@@ -116,12 +104,21 @@ export async function launch(request: Parsed<'launch'>, context: Context, birth:
   }
 }
 
+function bootOf({ record, expires_at_ms }: KnownBox, { public_key, seal_key }: SigningKey): Boot {
+  const { id, spec, placement } = record;
+  const { packages: _, ...desktop } = desktopOf(spec);
+  const { idle_timeout_secs } = placement;
+  const apps = launchersOf(spec.apps ?? {});
+  return { version: 1, id, public_key, seal_key, ...desktop, apps, expires_at_ms, idle_timeout_secs };
+}
+
 /** The box that a server was opening when it died, if that got as far as to run. Anything less is cleared away. */
-async function leftBehind(fleet: Fleet, runtime: Runtime, id: string): Promise<KnownBox | undefined> {
+async function leftBehind(fleet: Fleet, runtime: Runtime, record: BoxRecord): Promise<KnownBox | undefined> {
+  const { id } = record;
   const gone = (await fleet.store.getBox(id))?.gone;
-  if (gone) throw goneError(id, gone);
-  if ((await runtime.find(id))?.state === 'running') return fleet.directory.running(id);
-  await runtime.remove(id);
+  if (gone?.why === 'removed') throw goneError(id, gone);
+  if (!gone && (await runtime.find(id))?.state === 'running') return fleet.directory.running(id);
+  await abandon(fleet, runtime, record);
   return undefined;
 }
 

@@ -17,10 +17,12 @@ export async function startHolmd(undo: Undo): Promise<{ server: string; env: Rec
   undo.add(() => child.kill() && closed);
   let log = '';
   return new Promise((resolve, reject) => {
-    child.stderr.on('data', (text) => {
+    child.stderr.on('data', function look(text) {
       log += text;
       const address = /listening on (http:[^\s;]+)/.exec(log)?.[1];
-      if (address) resolve({ server: address, env });
+      if (!address) return;
+      child.stderr.off('data', look).resume();
+      resolve({ server: address, env });
     });
     closed.then(() => reject(new Error(`holmd did not start:\n${log}`)));
   });

@@ -13,6 +13,9 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 /** Operations that have no command, each with the reason. */
 const UNBOUND = {
   viewer_ticket: 'For a viewer that a program brings. A person has "holm view".',
+  thumbnail: 'For a list of boxes that a page draws. A person has "holm screenshot --scale".',
+  prune: "A server's chore, which its scheduler calls over REST.",
+  run_jobs: 'As prune.',
   viewer_origin: 'As viewer_ticket.',
   create_group: 'Groups are for programs, which hold one while they run: only the library has them.',
   close_group: 'As create_group.',

@@ -143,6 +143,6 @@ test('every operation has a method', () => {
   const source = files.map((file) => readFileSync(file, 'utf8')).join('');
   expect(
     Object.keys(publicOps).filter((op) => !new RegExp(`(call(er)?\\(\\s*|op: )'${op}'`).test(source)),
-    // A ticket comes with its socket's whole address.
-  ).toEqual(['viewer_origin']);
+    // A ticket comes with its socket's whole address, and a server's chores are its scheduler's.
+  ).toEqual(['viewer_origin', 'prune', 'run_jobs']);
 });

@@ -55,14 +55,15 @@ export function s3Backend({ endpoint, bucket, region, prefix, ...keys }: Bucket)
       const found: string[] = [];
       for (let more = true; more; ) {
         const query = new URLSearchParams({ 'list-type': '2', prefix: prefix + wanted });
-        const last = found.at(-1) ?? (after && prefix + after);
+        // SeaweedFS forgets the prefix when it is to start before it.
+        const last = found.at(-1) ?? (after?.startsWith(wanted) ? prefix + after : undefined);
         if (last) query.set('start-after', last);
         const page = String(await ask(`?${query}`, {}));
         const listed = textsIn(page, 'Key');
         found.push(...listed);
         more = listed.length > 0 && textsIn(page, 'IsTruncated')[0] === 'true';
       }
-      return found.map((key) => key.slice(prefix.length));
+      return found.map((key) => key.slice(prefix.length)).filter((key) => key > (after ?? ''));
     },
     close: async () => {},
   };

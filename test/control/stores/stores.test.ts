@@ -1,9 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { loadSigningKey } from '../../../control/auth/signing-key.ts';
+import { Fleet } from '../../../control/boxes/fleet.ts';
+import { opened as unsealed } from '../../../control/forks/plan.ts';
+import { Idempotency } from '../../../control/idempotency.ts';
+import { Queue } from '../../../control/jobs/queue.ts';
+import { memoryBackend } from '../../../control/stores/backends/memory.ts';
+import { documentsIn } from '../../../control/stores/documents.ts';
+import { Ledger } from '../../../control/stores/ledger.ts';
 import { openBackend } from '../../../control/stores/open.ts';
 import { Store } from '../../../control/stores/store.ts';
+import { pruneHistory } from '../../../control/traces/prune.ts';
 import { Computer } from '../../../index.ts';
 import { refused } from '../../agent/browser/support.ts';
 import { startHolmd } from '../../support/holmd.ts';
@@ -20,6 +29,22 @@ const known = (digits, gone) => ({
   expires_at_ms: 2,
   gone,
 });
+
+const Item = z.object({ at_ms: z.number(), writer: z.number() });
+const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+const frameStep = (n) => ({
+  n,
+  at_ms: n * 1000,
+  actor: 'agent',
+  event: { kind: 'frame', screen: 0 },
+  frame: String(n).repeat(64),
+  png: Buffer.of(n),
+});
+async function all(items) {
+  const list = [];
+  for await (const item of items) list.push(item);
+  return list;
+}
 
 describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
   const is_durable = kind !== 'memory';
@@ -48,6 +73,10 @@ describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
     for (const key of ['a/bz', 'a/b-1', 'a/b1', 'a/c', 'ab/b']) await backend.put(key, Buffer.of(1));
     expect(await backend.keys('a/b')).toEqual(['a/b-1', 'a/b1', 'a/b_1', 'a/bz']);
     expect([await backend.keys('a/b_'), await backend.keys('none/')]).toEqual([['a/b_1'], []]);
+    expect([await backend.keys('a/b', 'a/b1'), await backend.keys('a/c', 'a/b')]).toEqual([
+      ['a/b_1', 'a/bz'],
+      ['a/c'],
+    ]);
     for (const key of ['a/c', 'a/c', 'none/c']) await backend.delete(key);
     expect(await backend.get('a/c')).toBe(undefined);
   });
@@ -70,7 +99,7 @@ describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
     expect(winners).toEqual([...(await backends[0].get('a/key'))]);
   });
 
-  test("a box's first ending stays, until it is pruned", async () => {
+  test("a box's first ending stays", async () => {
     const store = await Store.open(await backendAt(), KEY);
     const [early, late] = [
       { why: 'idle', at_ms: 100 },
@@ -90,8 +119,54 @@ describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
       known('ab', early),
     ]);
     expect(await store.idsFrom('box_a')).toEqual({ living: [idOf('aa')], ended: [idOf('ab')] });
-    expect(await store.prune(150)).toBe(1);
-    expect(await store.idsFrom('box_')).toEqual({ living: [idOf('aa')], ended: [idOf('b')] });
+  });
+
+  test('racing servers append to one ledger with no gap and no double', async () => {
+    const env = await fresh();
+    const shared = await backendAt(env);
+    const ledgers = await Promise.all(
+      [1, 2, 3].map(
+        async () => new Ledger(documentsIn(is_durable ? await backendAt(env) : shared), 'l/', Item),
+      ),
+    );
+    const write = async (ledger, writer) => {
+      for (let n = 0; n < 15; n++)
+        await ledger.append(() => ({ items: [0, 1].map((half) => ({ at_ms: 2 * n + half, writer })) }));
+    };
+    await Promise.all(ledgers.map(write));
+    const items = await all(ledgers[0].after());
+    expect(items.map(({ seq }) => seq)).toEqual(upTo(90));
+    for (const writer of [0, 1, 2])
+      expect(items.filter((item) => item.writer === writer).map(({ at_ms }) => at_ms)).toEqual(upTo(30));
+    expect(await all(ledgers[1].after(86))).toEqual(items.slice(87));
+
+    // Numbers go on after everything old has been pruned.
+    expect(await ledgers[0].prune(Infinity)).toBe(88);
+    const restarted = new Ledger(documentsIn(shared), 'l/', Item);
+    expect(await restarted.append(() => ({ items: [{ at_ms: 0, writer: 3 }] }))).toMatchObject([{ seq: 90 }]);
+  });
+
+  test('frames, then entries, then ended boxes are pruned', async () => {
+    const store = await Store.open(await backendAt(), KEY);
+    const fleet = new Fleet(undefined, store, KEY, { served: true });
+    const [living, ended] = [known('a'), known('b', { why: 'idle', at_ms: 3000 })];
+    for (const each of [living, ended]) {
+      await store.putBox(each);
+      const trace = fleet.history.traceOf(each.record);
+      for (const n of [1, 2, 3])
+        await trace.addSteps([{ ...frameStep(n), prev: n - 1, sealed: randomBytes(5000) }]);
+    }
+    const prune = (now_ms) => pruneHistory(fleet, { frames_ms: 1000, entries_ms: 5000 }, now_ms);
+    expect(await prune(3500)).toEqual({ frames: 4, entries: 0, boxes: 0 });
+    const { frames } = fleet.history.traceOf(living.record);
+    expect(
+      [await frames.get(frameStep(2).frame), await frames.get(frameStep(3).frame)].map((png) => png?.[0]),
+    ).toEqual([undefined, 3]);
+    expect(await prune(6500)).toEqual({ frames: 2, entries: 2, boxes: 0 });
+    expect(await prune(8500)).toEqual({ frames: 0, entries: 3, boxes: 1 });
+    expect(await store.idsFrom('box_')).toEqual({ living: [idOf('a')], ended: [] });
+    for (const folder of ['trace', 'frames', 'sealed'])
+      expect(await store.documents.keys(`${folder}_${idOf('b')}/`)).toEqual([]);
   });
 
   test('states are sealed, and each name is its own', async () => {
@@ -123,6 +198,22 @@ describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
       known('b', { why: 'expired', at_ms: 2 }),
       '{"version":1,"origins":[],"cookies":[],"storage":{}}',
     ]);
+    const fleet = new Fleet(undefined, store, KEY, { served: true });
+    const trace = fleet.history.traceOf(known('a').record);
+    const entries = await all(trace.after());
+    expect(entries.map(({ event }) => event.kind)).toEqual(['box_created', 'frame', 'acted', 'box_paused']);
+    expect([...(await trace.frames.get(entries[1].frame))]).toEqual([1]);
+    expect(String(await unsealed(trace, entries[2], KEY))).toBe('a step');
+    expect((await fleet.history.events.list({ after: 0, limit: 9 })).events).toMatchObject([
+      { seq: 1, kind: 'box.paused' },
+    ]);
+    const again = () => Promise.reject(new Error('ran again'));
+    expect(await new Idempotency(store, KEY).once({ key: 'k', request: 'r' }, again)).toEqual({
+      first: true,
+    });
+    const queue = new Queue(store, KEY);
+    expect((await queue.all()).map((job) => queue.inputOf(job))).toEqual([{ url: 'about:blank' }]);
+
     await refused(Store.open(backend, loadSigningKey(process.env)), 'bad_request', 'another secret key');
     await backend.put('meta/format', Buffer.from('{"version":2}'));
     await refused(Store.open(backend, KEY), 'bad_request', 'Upgrade holm');
@@ -148,6 +239,18 @@ describe.each(Object.keys(SERVERS))('the %s store', (kind) => {
     await expect.poll(() => after.browser.loadState('work')).toMatchObject({ cookies: 1 });
     expect(outage.message + holmd.log()).not.toContain('marker');
   });
+});
+
+test('a full memory store gives up frames first, then entries, and never a state', async () => {
+  const backend = memoryBackend(1);
+  const put = (key) => backend.put(key, Buffer.alloc(300_000));
+  const kept = async () =>
+    (await Promise.all(['trace_a/', 'frames_a/', 'states/'].map((folder) => backend.keys(folder)))).flat();
+  for (const key of ['trace_a/1', 'frames_a/1', 'frames_a/2', 'states/1']) await put(key);
+  expect(await kept()).toEqual(['trace_a/1', 'frames_a/2', 'states/1']);
+  for (const key of ['states/2', 'states/3']) await put(key);
+  await expect(put('states/4')).rejects.toThrow('limit of 1 MiB');
+  expect(await kept()).toEqual(['states/1', 'states/2', 'states/3']);
 });
 
 test.each([
