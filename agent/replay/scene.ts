@@ -1,5 +1,6 @@
 import { quote } from '../../shared/cut.ts';
-import { shownAddress, withoutCredentials } from '../browser/addresses.ts';
+import { within } from '../../shared/deadline.ts';
+import { shownAddress } from '../browser/addresses.ts';
 import type { Session } from '../screens/session.ts';
 
 /** What is in front on a screen, without the parts that differ from one run to the next. */
@@ -13,22 +14,24 @@ export interface Scene {
 const CHANGEABLE = /[\p{L}\d]*\d\d[\p{L}\d]*|(?=[\p{L}\d]{8})\p{L}*\d[\p{L}\d]*/gu;
 const UUID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/gi;
 const MAX_CHARS = 300;
+const ANSWER_WITHIN_MS = 500;
 
-/** Undefined while a page is on its way. */
+/** Undefined while a page is on its way, or does not answer. */
 export async function sceneOf({ desktop, browser }: Session): Promise<Scene | undefined> {
   const window = await desktop.focusedWindow();
   if (!window) return {};
   const app = window.classes.at(-1)?.toLowerCase();
   const tab = app?.includes('chromium') ? await browser.tabs.front() : undefined;
-  if (tab?.navigations.awaited) return undefined;
-  // A page with no title has its address for one, and "(3) Inbox" is the inbox still.
-  const title = window.title.replace(/ - Chromium$/, '').replace(/^\(\d+\) /, '');
-  const is_address = tab && URL.canParse(tab.url) && title.startsWith(new URL(tab.url).host || tab.url);
-  return {
-    app,
-    title: is_address ? undefined : gistOf(withoutCredentials(title)),
-    url: tab && gistOfAddress(tab.url),
-  };
+  if (!tab) return { app, title: gistOf(window.title) };
+  if (tab.navigations.awaited) return undefined;
+  if (tab.dialog) return { app, url: gistOfAddress(tab.url) };
+  // The window gets a page's title some time after the page has it.
+  const page = await within(
+    ANSWER_WITHIN_MS,
+    tab.main.call('about').catch(() => undefined),
+  );
+  // "(3) Inbox" is the inbox still.
+  return page && { app, title: gistOf(page.title.replace(/^\(\d+\) /, '')), url: gistOfAddress(tab.url) };
 }
 
 /** Its origin and path, and the fragment of a page that routes by that. */
