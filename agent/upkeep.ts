@@ -4,6 +4,7 @@ import { agentOps } from '../shared/ops/table.ts';
 import type { upkeepOps } from '../shared/ops/upkeep.ts';
 import { furnish } from './apps/dock.ts';
 import type { Box } from './box.ts';
+import { packForPause } from './copying/handlers.ts';
 import type { Handlers } from './handler.ts';
 import { sandboxIsOn } from './screens/browser-program.ts';
 
@@ -42,6 +43,7 @@ export function upkeepHandlers({ boot, screens, lifetime, logbook }: Box): Handl
 
     async let_go() {
       await Promise.all(screens.map((screen) => screen.desktop?.releaseAll()));
+      await packForPause(screens);
       return {};
     },
   };

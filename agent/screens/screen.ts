@@ -4,6 +4,8 @@ import { HolmError, messageOf } from '../../shared/errors.ts';
 import { LIMITS } from '../../shared/limits.ts';
 import { log } from '../../shared/log.ts';
 import { Browser } from '../browser/browser.ts';
+import { Luggage } from '../copying/luggage.ts';
+import { packTabs } from '../copying/pack.ts';
 import type { Desktop } from '../desktop/desktop.ts';
 import { Lock } from '../lock.ts';
 import { Recorder } from '../recording/recorder.ts';
@@ -19,12 +21,14 @@ const START_ATTEMPTS = 3;
 /** The time that a browser gets to write its profile: before the next starts, and before the box ends. */
 const EXIT_WITHIN_MS = 3000;
 const LAST_EXIT_WITHIN_MS = 8000;
+const LIST_TABS_WITHIN_MS = 1000;
 
 /** Keeps one screen running, and hands calls its current session. */
 export class Screen {
   readonly lock: Lock;
   readonly custody: Custody;
   readonly recorder: Recorder;
+  readonly luggage: Luggage;
   readonly #restarts = new Restarts();
   readonly #closing = new AbortController();
   /** The session that works or is on its way. Absent when there is none, until a call asks for one. */
@@ -42,6 +46,7 @@ export class Screen {
     this.lock = new Lock(`screen ${number}`, LIMITS.screen_queue_ms);
     this.custody = new Custody(number);
     this.recorder = new Recorder(number, boot.features.includes('audio'), this.custody);
+    this.luggage = new Luggage(number, boot.id);
   }
 
   /** Brings the screen up, unless that is under way. */
@@ -96,12 +101,21 @@ export class Screen {
   async close(cause: HolmError): Promise<void> {
     this.#closing.abort(cause);
     const program = this.#program ?? findBrowser(this.number);
+    await this.#noteTabs().catch((error) => log('a copy of this box will have no tabs', error));
     if (this.#browser) this.#browser.quit();
     else void program?.kill('SIGTERM');
     await Promise.all([
       program?.endWithin(LAST_EXIT_WITHIN_MS),
       within(LAST_EXIT_WITHIN_MS, this.recorder.close()),
     ]);
+  }
+
+  /** For a copy of the stopped box. The browser writes its logins itself as it closes. */
+  async #noteTabs(): Promise<void> {
+    this.luggage.discard();
+    if (!this.#browser || this.custody.isPrivate) return;
+    const tabs = await within(LIST_TABS_WITHIN_MS, packTabs(this.#browser));
+    if (tabs) this.luggage.keep({ tabs: tabs.filter(({ group }) => group === undefined), logins: [] });
   }
 
   #recover({ lost }: Session): void {

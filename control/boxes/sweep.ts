@@ -3,11 +3,12 @@ import type { Entry } from '../runtimes/registry.ts';
 import type { Fleet } from './fleet.ts';
 import { goneError } from './record.ts';
 
-/** Removes what is left of every box that has ended or is overdue, and returns their ids. */
-export async function sweep(fleet: Fleet, entries?: Entry[]): Promise<string[]> {
+/** Removes what is left of every box that has ended or is overdue, and snapshots with no box. Returns the boxes' ids. */
+export async function sweep(fleet: Fleet, entries: Entry[] = fleet.registry.entries): Promise<string[]> {
   const removed: string[] = [];
   const failures: string[] = [];
-  for (const box of await fleet.directory.survey(entries)) {
+  const silent: { entry: Entry; error: unknown }[] = [];
+  for (const box of await fleet.directory.survey(entries, silent)) {
     if (!box.gone || box.state === 'unreachable') continue;
     const { id } = box.record;
     try {
@@ -18,6 +19,10 @@ export async function sweep(fleet: Fleet, entries?: Entry[]): Promise<string[]> 
       failures.push(`${id}: ${messageOf(error)}`);
     }
   }
+  for (const { name, runtime } of entries.filter((each) => !silent.some(({ entry }) => entry === each)))
+    await runtime.snapshots
+      ?.prune()
+      .catch((error) => failures.push(`snapshots on ${name}: ${messageOf(error)}`));
   if (failures.length === 0) return removed;
   throw new HolmError(
     'failed',

@@ -68,6 +68,19 @@ export interface Images {
   remove(references: string[]): Promise<void>;
 }
 
+/** Copies of boxes' files. Each goes with the last box that needs it. */
+export interface Snapshots {
+  /**
+   * Like `create`, but the box starts with the image and files of `source`, and its profile's data as plain files.
+   * A source that runs is frozen meanwhile, and counts as running. In any outcome it is left as it was found.
+   */
+  copy(source: string, box: NewBox, signal: AbortSignal): Promise<void>;
+  /** Whether a box, in whatever state, has this file. `path` is in its home folder. */
+  hasFile(id: string, path: string): Promise<boolean>;
+  /** Removes the snapshots whose boxes something else has removed. */
+  prune(): Promise<void>;
+}
+
 /**
  * A place where boxes run. It knows nothing of what is inside them. Constructing one does no work, and
  * several processes may use the same place at once. Methods throw HolmError: `unavailable` when the
@@ -80,6 +93,8 @@ export interface Runtime {
   readonly images: Images;
   /** Present where `can.volumes` is true. */
   readonly profiles?: Profiles;
+  /** Present where `can.fork` is true. */
+  readonly snapshots?: Snapshots;
 
   /** Quick, and never throws. */
   health(): Promise<Health>;

@@ -45,9 +45,19 @@ export function newBox(image, { expires_at_ms = Date.now() + 900_000, idle_timeo
 /** A box driven through its runtime and its link alone, with no control plane. */
 export async function bareBox(runtime, options) {
   const given = newBox(await imageOn(runtime), options);
+  return driven(runtime, given, () => runtime.create(given));
+}
+
+/** The same, for a copy of a bare box. */
+export function bareCopy(runtime, source) {
+  const given = newBox(source.given.image);
+  return driven(runtime, given, () => runtime.snapshots.copy(source.id, given, new AbortController().signal));
+}
+
+async function driven(runtime, given, create) {
   const { id } = given.boot;
   const remove = () => runtime.remove(id);
-  await runtime.create(given).catch(async (error) => {
+  await create().catch(async (error) => {
     await remove();
     throw error;
   });

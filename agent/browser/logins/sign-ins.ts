@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Tab } from '../tab.ts';
+import { storageOriginOf, Visits } from './visits.ts';
 
 const MAX_ORIGINS = 1000;
 const MAX_LINKS = 100;
@@ -26,6 +27,7 @@ class Links extends Map<string, Set<string>> {
 
 /** Learns which other origins a site's login may rest on. What it learns outlives the tabs. */
 export class SignIns {
+  readonly visits = new Visits();
   /** A page's frames, popups and fetches, and whoever redirected to it. */
   readonly #uses = new Links();
   /** Where pages and redirects have sent a tab. */
@@ -34,6 +36,7 @@ export class SignIns {
   /** `opener` is the tab that this one can answer to, as a sign-in popup does. */
   watch(tab: Tab, opener: Tab | undefined): void {
     const opener_url = opener?.url;
+    this.visits.watch(tab);
     tab.channel.on('Page.frameRequestedNavigation', ({ frameId, url, disposition }) => {
       if (frameId === tab.id && disposition === 'currentTab') this.#moves.add(tab.url, url);
     });
@@ -65,5 +68,5 @@ export class SignIns {
 
 /** Only web pages have an origin whose state can be carried. */
 export function originOf(url: string): string | undefined {
-  return /^https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
+  return url.startsWith('file:') ? undefined : storageOriginOf(url);
 }

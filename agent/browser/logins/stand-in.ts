@@ -4,7 +4,7 @@ import { Undo } from '../../../shared/undo.ts';
 import type { Browser } from '../browser.ts';
 import type { Channel } from '../cdp.ts';
 import { PageDocument } from '../page-document.ts';
-import { originOf } from './sign-ins.ts';
+import { storageOriginOf } from './visits.ts';
 
 /** No page of a site is here, so going on to one is always a load. */
 export const STAND_IN_PATH = '/.holm-stand-in';
@@ -33,7 +33,7 @@ export class StandIn implements AsyncDisposable {
   ) {
     channel.on('Fetch.requestPaused', ({ requestId, request }) => {
       // Chromium tries https before http, and comes back to http once that has failed.
-      if (originOf(request.url) === this.#origin)
+      if (storageOriginOf(request.url) === this.#origin)
         channel.tell('Fetch.fulfillRequest', { requestId, ...EMPTY_PAGE });
       else channel.tell('Fetch.failRequest', { requestId, errorReason: 'ConnectionRefused' });
     });

@@ -13,7 +13,7 @@ const MAX_COOKIES = 10_000;
 const MAX_REMARKS = 30;
 
 // A record schema would drop the key "__proto__", which a page may use like any other.
-const Items = z.custom<Stored.Items>(
+export const Items = z.custom<Stored.Items>(
   (items) => isMap(items) && Object.values(items).every((value) => typeof value === 'string'),
   'must map names to strings',
 );

@@ -9,7 +9,7 @@ import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
 import { LOG_LINES } from '../confines.ts';
 import { afterExit } from '../ending.ts';
 import { run } from '../programs.ts';
-import type { Sighting } from '../runtime.ts';
+import type { NewBox, Sighting } from '../runtime.ts';
 import { droppedId } from './account.ts';
 import { current, Process } from './processes.ts';
 
@@ -18,7 +18,7 @@ const LOG_TAIL_BYTES = 16_384;
 
 export const SOCKET_NAME = 'agent.sock';
 /** The folders that a box can write in, with their modes. Nothing in them is trusted. */
-const WRITABLE = { home: 0o700, tmp: 0o1777, link: 0o700 };
+const WRITABLE = { home: 0o700, tmp: 0o1777, 'var-tmp': 0o1777, link: 0o700 };
 
 const BoxState = z.looseObject({
   format: z.literal(1),
@@ -35,8 +35,16 @@ const BoxState = z.looseObject({
   slirp: Process.optional(),
   /** Processes that were stopped before a pause, and stay so after it. */
   held: z.array(z.int()).optional(),
+  /** While this process lives, the box is frozen for a copy and not paused. */
+  warden: Process.optional(),
+  /** It is a copy that does not have all of its files yet. */
+  unfinished: z.boolean().optional(),
 });
 export type BoxState = z.output<typeof BoxState>;
+
+export function firstState({ boot, image, network, labels, profile }: NewBox): BoxState {
+  return { format: 1, boot, image, network, labels, profile, expires_at_ms: boot.expires_at_ms };
+}
 
 /** All that this host keeps of one box. */
 export class BoxFolder {
@@ -47,6 +55,11 @@ export class BoxFolder {
 
   path(name: keyof typeof WRITABLE | 'box.json' | 'lock' | 'log' | 'exit' | 'hosts' | 'resolv.conf'): string {
     return join(this.root, name);
+  }
+
+  /** The folders that hold the box's own files. A box of an older holm may lack one. */
+  get kept(): (keyof typeof WRITABLE)[] {
+    return (['home', 'tmp', 'var-tmp'] as const).filter((name) => existsSync(this.path(name)));
   }
 
   async create(state: BoxState): Promise<void> {
@@ -83,9 +96,11 @@ export class BoxFolder {
     if (!state) return undefined;
     const { labels, expires_at_ms, profile } = state;
     const box = { id: this.id, labels, expires_at_ms, profile };
-    // Nothing inside a PID namespace can stop its first process, so only a pause has.
-    if (current(state.keeper))
-      return { ...box, state: current(state.init)?.state === 'T' ? 'paused' : 'running' };
+    // Nothing inside a PID namespace can stop its first process, so only a pause or a copy has.
+    const isFrozen = (): boolean => current(state.init)?.state === 'T';
+    // A copy may begin or end between two looks.
+    const is_paused = isFrozen() && !current(this.read()?.warden) && isFrozen();
+    if (current(state.keeper)) return { ...box, state: is_paused ? 'paused' : 'running' };
     try {
       const exit = this.path('exit');
       return { ...box, ...afterExit(Number(readFileSync(exit, 'utf8')), Math.round(statSync(exit).mtimeMs)) };

@@ -1,21 +1,22 @@
 import type { ImageChoice } from '../../../images/image.ts';
 import type { Deadline } from '../../../shared/deadline.ts';
-import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
+import { HolmError, messageOf } from '../../../shared/errors.ts';
 import type { Connection } from '../../../shared/link/link.ts';
 import { log } from '../../../shared/log.ts';
 import type { Capabilities } from '../../../shared/ops/boxes.ts';
 import { checkBoxId, isBoxId, STOP_GRACE_SECS } from '../confines.ts';
-import { lockFile } from '../lock.ts';
 import { mmdebstrapLack } from '../mmdebstrap.ts';
 import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
-import { BoxFolder, type BoxState } from './box-folder.ts';
+import { type BoxState, firstState } from './box-folder.ts';
+import { Boxes, lockOf, noSuchBox } from './boxes.ts';
 import { ensureImage } from './image.ts';
 import { BubblewrapImages } from './images.ts';
 import { kill, launch } from './launch.ts';
 import { Layout } from './layout.ts';
-import { current, ends, family, freeze, signal, thaw } from './processes.ts';
+import { current, ends, freeze, signal, stoppedIn, thaw } from './processes.ts';
 import { BubblewrapProfiles } from './profiles.ts';
 import { namespaceLack, sandboxLack, slirpLack, tunLack } from './requirements.ts';
+import { BubblewrapSnapshots } from './snapshots.ts';
 
 /** The embedded runtime. It has no daemon: all it knows is in `state_dir` and in /proc. */
 export function bubblewrapRuntime(state_dir: string): Runtime {
@@ -30,7 +31,7 @@ class BubblewrapRuntime implements Runtime {
     reach: 'host_port',
     pause: true,
     stop: true,
-    fork: false,
+    fork: true,
     volumes: true,
     limits: false,
     resources: 'at_create',
@@ -40,10 +41,14 @@ class BubblewrapRuntime implements Runtime {
   };
   readonly images: BubblewrapImages;
   readonly profiles: BubblewrapProfiles;
+  readonly snapshots: BubblewrapSnapshots;
+  readonly #boxes: Boxes;
 
   constructor(private readonly layout: Layout) {
     this.images = new BubblewrapImages(layout);
     this.profiles = new BubblewrapProfiles(layout, () => this.list());
+    this.#boxes = new Boxes(layout);
+    this.snapshots = new BubblewrapSnapshots(layout, this.#boxes, this.images);
   }
 
   async health(): Promise<Health> {
@@ -78,18 +83,16 @@ class BubblewrapRuntime implements Runtime {
   }
 
   async create(box: NewBox): Promise<void> {
-    const { boot, image, network, labels, profile } = box;
+    const { boot, profile } = box;
     checkBoxId(boot.id);
     await this.admit(box);
-    const { expires_at_ms } = boot;
-    const enrol = (): Promise<void> =>
-      this.#folder(boot.id).create({ format: 1, boot, image, network, labels, profile, expires_at_ms });
+    const enrol = (): Promise<void> => this.#boxes.folder(boot.id).create(firstState(box));
     await this.images.hold(() => (profile === undefined ? enrol() : this.profiles.claim(profile, enrol)));
     await this.start(boot.id);
   }
 
   async connect(id: string): Promise<Connection> {
-    const folder = this.#folder(id);
+    const folder = this.#boxes.folder(id);
     const sighting = folder.sight();
     if (!sighting) throw noSuchBox(id);
     if (sighting.state !== 'running') throw new HolmError('transport', `Box ${id} is not running.`);
@@ -99,7 +102,7 @@ class BubblewrapRuntime implements Runtime {
   async list(): Promise<Sighting[]> {
     return this.layout.names('boxes').flatMap((id) => {
       try {
-        return this.#folder(id).sight() ?? [];
+        return this.#boxes.folder(id).sight() ?? [];
       } catch (error) {
         // One unreadable box must not hide the others.
         log(`box ${id} is left out`, error);
@@ -109,22 +112,22 @@ class BubblewrapRuntime implements Runtime {
   }
 
   async find(id: string): Promise<Sighting | undefined> {
-    return isBoxId(id) ? this.#folder(id).sight() : undefined;
+    return isBoxId(id) ? this.#boxes.folder(id).sight() : undefined;
   }
 
   setDeadline(id: string, expires_at_ms: number): Promise<void> {
-    return this.#change(id, (state, folder) => folder.write({ ...state, expires_at_ms }));
+    return this.#boxes.change(id, (state, folder) => folder.write({ ...state, expires_at_ms }));
   }
 
   async logs(id: string): Promise<string> {
-    const folder = this.#folder(id);
+    const folder = this.#boxes.folder(id);
     if (!folder.read()) throw noSuchBox(id);
     return folder.logTail();
   }
 
   async remove(id: string): Promise<void> {
     if (!isBoxId(id)) return;
-    const folder = this.#folder(id);
+    const folder = this.#boxes.folder(id);
     await using lock = await lockOf(folder);
     if (!lock) return;
     const state = folder.read();
@@ -133,11 +136,11 @@ class BubblewrapRuntime implements Runtime {
   }
 
   pause(id: string): Promise<void> {
-    return this.#change(id, async (state, folder) => {
+    return this.#boxes.change(id, async (state, folder) => {
       const init = current(state.init);
       if (!init) throw new HolmError('failed', `Box ${id} is not running, so it cannot be paused.`);
       if (init.state === 'T') return freeze(init);
-      const held = family(init).flatMap((member) => (member.state === 'T' ? member.pid : []));
+      const held = stoppedIn(init);
       folder.write({ ...state, held });
       await freeze(init).catch((error) => {
         thaw(init, held);
@@ -147,34 +150,22 @@ class BubblewrapRuntime implements Runtime {
   }
 
   unpause(id: string): Promise<void> {
-    return this.#change(id, wake);
+    return this.#boxes.change(id, wake);
   }
 
   stop(id: string): Promise<void> {
-    return this.#change(id, shutDown);
+    return this.#boxes.change(id, shutDown);
   }
 
   start(id: string): Promise<void> {
-    return this.#change(id, async (state, folder) => {
+    return this.#boxes.change(id, async (state, folder) => {
+      if (state.unfinished)
+        throw new HolmError(
+          'failed',
+          `Box ${id} is a copy that was never finished. Remove it, and fork again.`,
+        );
       if (!current(state.keeper)) await launch(this.layout, folder, state);
     });
-  }
-
-  #folder(id: string): BoxFolder {
-    if (!isBoxId(id)) throw noSuchBox(id);
-    return new BoxFolder(id, this.layout.path('boxes', id));
-  }
-
-  /** Changes to one box take turns, across processes too. */
-  async #change(
-    id: string,
-    work: (state: BoxState, folder: BoxFolder) => Promise<void> | void,
-  ): Promise<void> {
-    const folder = this.#folder(id);
-    await using lock = await lockOf(folder);
-    const state = lock && folder.read();
-    if (!state) throw noSuchBox(id);
-    await work(state, folder);
   }
 }
 
@@ -187,16 +178,4 @@ async function shutDown(state: BoxState): Promise<void> {
 
 function wake({ init, held = [] }: BoxState): void {
   if (init && current(init)?.state === 'T') thaw(init, held);
-}
-
-/** Undefined if the folder is gone. */
-function lockOf(folder: BoxFolder): Promise<AsyncDisposable | undefined> {
-  return lockFile(folder.path('lock')).catch((error) => {
-    if (errnoOf(error) === 'ENOENT') return undefined;
-    throw error;
-  });
-}
-
-function noSuchBox(id: string): HolmError {
-  return new HolmError('not_found', `bubblewrap has no box ${id}.`);
 }

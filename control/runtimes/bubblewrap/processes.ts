@@ -70,15 +70,23 @@ export function family(first: Process): Status[] {
   return members;
 }
 
-/** Stops a family. Parents go first, so that no shell sees its job stop. */
-export async function freeze(first: Process): Promise<void> {
+/** The pids in a family that are stopped already. */
+export function stoppedIn(first: Process): number[] {
+  return family(first).flatMap(({ state, pid }) => (state === 'T' ? pid : []));
+}
+
+/** Stops a family, telling `before` of each member. Parents go first, so that no shell sees its job stop. */
+export async function freeze(first: Process, before?: (pid: number) => void): Promise<void> {
   const until_ms = performance.now() + FREEZE_WITHIN_MS;
   // A process can fork until its signal lands, so this ends on a look that finds nobody new and nobody running.
   for (let signalled = new Set<number>(); performance.now() < until_ms; await pass(POLL_MS)) {
     const members = family(first);
     const loose = members.filter(({ pid, state }) => !signalled.has(pid) || !'TtDZ'.includes(state));
     if (loose.length === 0) return;
-    for (const member of loose) signal(member, 'SIGSTOP');
+    for (const member of loose) {
+      before?.(member.pid);
+      signal(member, 'SIGSTOP');
+    }
     signalled = new Set(members.map(({ pid }) => pid));
   }
   throw new HolmError('failed', "The box's processes would not all hold still. Stop the box instead.");

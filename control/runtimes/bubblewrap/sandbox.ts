@@ -48,6 +48,7 @@ export function sandboxCommand(
     ...['--bind', seen(folder.path('home')), BOX_USER.home],
     ...(profile === undefined ? [] : ['--bind', seen(layout.profile(profile)), BOX_PATHS.browser_data]),
     ...['--bind', seen(folder.path('tmp')), '/tmp'],
+    ...['--bind-try', seen(folder.path('var-tmp')), '/var/tmp'],
     ...['--bind', seen(folder.path('link')), LINK_FOLDER],
     ...['--chdir', BOX_USER.home, '--clearenv'],
     ...Object.entries(environment).flatMap(([name, value]) => ['--setenv', name, value]),

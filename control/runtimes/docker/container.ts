@@ -15,6 +15,8 @@ export const LABEL = {
   profile: 'holm.profile',
   origin: 'holm.origin',
   system: 'holm.system',
+  /** On a snapshot and its box: the id of the built image beneath it. */
+  base: 'holm.base',
   first_deadline: 'holm.first-deadline',
 } as const;
 
@@ -34,7 +36,7 @@ export function describeContainer({ Labels, Names }: ContainerInfo): Omit<Sighti
     id: Labels[LABEL.box] ?? '',
     labels: { key: Labels[LABEL.key] ?? '', record: Labels[LABEL.record] ?? '' },
     expires_at_ms: Number(deadline) || 0,
-    profile: Labels[LABEL.profile],
+    profile: Labels[LABEL.profile] || undefined,
   };
 }
 

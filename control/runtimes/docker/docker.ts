@@ -1,25 +1,23 @@
 import { connect } from 'node:net';
-import type { Container, ContainerCreateOptions, ContainerInfo, DockerVersion } from 'dockerode';
+import type { Container, DockerVersion } from 'dockerode';
 import type { ImageChoice } from '../../../images/image.ts';
 import { AGENT_PORT } from '../../../shared/boot.ts';
 import { Deadline } from '../../../shared/deadline.ts';
 import { HolmError, messageOf } from '../../../shared/errors.ts';
 import type { Connection } from '../../../shared/link/link.ts';
 import type { Capabilities } from '../../../shared/ops/boxes.ts';
-import { checkBoxId, LOG_LINES, STOP_GRACE_SECS } from '../confines.ts';
-import { afterExit } from '../ending.ts';
+import { checkBoxId, isBoxId, LOG_LINES, STOP_GRACE_SECS } from '../confines.ts';
 import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
-import { containerName, containerSettings, describeContainer, LABEL } from './container.ts';
-import { Engine, except } from './engine.ts';
+import { containerName, LABEL } from './container.ts';
+import { Containers } from './containers.ts';
+import { ANSWER_WITHIN_MS, Engine, except } from './engine.ts';
 import { ExecStream, frameReader } from './exec-stream.ts';
 import { type BuildSettings, ImageBuild } from './image.ts';
 import { DockerImages } from './images.ts';
 import { checkNeeds } from './needs.ts';
 import { DockerProfiles } from './profiles.ts';
 import { runAsRoot } from './root.ts';
-
-/** For questions that change nothing. An engine that is stuck accepts them, and never answers. */
-const ANSWER_WITHIN_MS = 10_000;
+import { DockerSnapshots } from './snapshots.ts';
 
 /** It ends when either side does, so it outlives neither the caller nor the agent. */
 const RELAY = ['socat', '-b', '262144', '-t', '0.05', 'STDIO', `TCP:127.0.0.1:${AGENT_PORT},nodelay`];
@@ -48,7 +46,7 @@ class DockerRuntime implements Runtime {
     reach: 'host_port',
     pause: true,
     stop: true,
-    fork: false,
+    fork: true,
     volumes: true,
     limits: true,
     resources: 'at_create',
@@ -58,9 +56,14 @@ class DockerRuntime implements Runtime {
   };
   readonly #engine = new Engine();
   readonly images = new DockerImages(this.#engine);
-  readonly profiles = new DockerProfiles(this.#engine, (label) => this.#sightings(label));
+  readonly profiles = new DockerProfiles(this.#engine, (label) => this.#containers.sightings(label));
+  readonly snapshots: DockerSnapshots;
+  readonly #containers: Containers;
 
-  constructor(private readonly settings: DockerSettings) {}
+  constructor(private readonly settings: DockerSettings) {
+    this.#containers = new Containers(this.#engine, settings.isolation);
+    this.snapshots = new DockerSnapshots(this.#engine, this.#containers);
+  }
 
   async health(): Promise<Health> {
     using deadline = new Deadline(ANSWER_WITHIN_MS, 'Asking Docker for its version');
@@ -93,19 +96,9 @@ class DockerRuntime implements Runtime {
   async create(box: NewBox): Promise<void> {
     checkBoxId(box.boot.id);
     const name = containerName(box.boot.id, box.boot.expires_at_ms);
-    const _body = containerSettings(box, {
-      isolation: this.settings.isolation,
-      is_local: this.#engine.isLocal,
-    });
     await this.#engine.ask('start the box', async (docker) => {
-      const create = (name: string): Promise<Container> => {
-        // Unless they are given apart, dockerode sends all the settings in the URL too.
-        const request: ContainerCreateOptions & Record<'_query' | '_body', object> = {
-          _query: { name },
-          _body,
-        };
-        return docker.createContainer(request);
-      };
+      const create = (name: string): Promise<Container> =>
+        docker.createContainer(this.#containers.request(box, name));
       const { profile, boot } = box;
       const container = await (profile === undefined
         ? create(name)
@@ -116,7 +109,7 @@ class DockerRuntime implements Runtime {
   }
 
   connect(id: string): Promise<Connection> {
-    return this.#with(id, 'reach the box', async (container, { State, Ports }) => {
+    return this.#containers.whenFree(id, 'reach the box', async (container, { State, Ports }) => {
       // A paused container's port accepts, and then says nothing.
       if (State !== 'running') throw new HolmError('transport', `Box ${id} is not running.`);
       const port = Ports?.find(({ PrivatePort }) => PrivatePort === AGENT_PORT)?.PublicPort;
@@ -132,22 +125,22 @@ class DockerRuntime implements Runtime {
   }
 
   list(): Promise<Sighting[]> {
-    return this.#sightings(LABEL.box);
+    return this.#containers.sightings(LABEL.box);
   }
 
   async find(id: string): Promise<Sighting | undefined> {
-    return (await this.#sightings(`${LABEL.box}=${id}`))[0];
+    return (await this.#containers.sightings(`${LABEL.box}=${id}`))[0];
   }
 
   setDeadline(id: string, expires_at_ms: number): Promise<void> {
     const name = containerName(id, expires_at_ms);
-    return this.#with(id, "move the box's deadline", async (container, { Names }) => {
+    return this.#containers.whenFree(id, "move the box's deadline", async (container, { Names }) => {
       if (!Names.includes(`/${name}`)) await container.rename({ name });
     });
   }
 
   logs(id: string): Promise<string> {
-    return this.#with(id, "read the box's log", async (container) => {
+    return this.#containers.with(id, "read the box's log", async (container) => {
       const pieces: Buffer[] = [];
       const framed = await container.logs({ stdout: true, stderr: true, tail: LOG_LINES });
       frameReader((_channel, bytes) => pieces.push(bytes))(framed);
@@ -156,9 +149,9 @@ class DockerRuntime implements Runtime {
   }
 
   async remove(id: string): Promise<void> {
-    for (const { Id, Labels } of await this.#rows(`${LABEL.box}=${id}`)) {
+    for (const { Id, Labels } of await this.#containers.rows(`${LABEL.box}=${id}`)) {
       // If this fails, the removal either fails too and says why, or was under way already.
-      if (Labels[LABEL.profile] !== undefined) await this.stop(id).catch(() => {});
+      if (Labels[LABEL.profile]) await this.stop(id).catch(() => {});
       await this.#engine.ask('remove the box', async (docker) => {
         const container = docker.getContainer(Id);
         await container.remove({ force: true, v: true }).catch(async (error) => {
@@ -170,6 +163,7 @@ class DockerRuntime implements Runtime {
         });
       });
     }
+    if (isBoxId(id)) await this.snapshots.discard(id);
   }
 
   runAsRoot(
@@ -178,66 +172,33 @@ class DockerRuntime implements Runtime {
     output: (text: string) => void,
     signal: AbortSignal,
   ): Promise<number> {
-    return this.#with(id, 'run a command in the box', (container) =>
+    return this.#containers.whenFree(id, 'run a command in the box', (container) =>
       runAsRoot(container, argv, output, signal),
     );
   }
 
   pause(id: string): Promise<void> {
-    return this.#with(id, 'pause the box', async (container, { State }) => {
+    return this.#containers.whenFree(id, 'pause the box', async (container, { State }) => {
       if (State !== 'paused') await container.pause();
     });
   }
 
   unpause(id: string): Promise<void> {
-    return this.#with(id, 'resume the box', async (container, { State }) => {
+    return this.#containers.whenFree(id, 'resume the box', async (container, { State }) => {
       if (State === 'paused') await container.unpause();
     });
   }
 
   stop(id: string): Promise<void> {
-    return this.#with(id, 'stop the box', async (container, { State }) => {
+    return this.#containers.whenFree(id, 'stop the box', async (container, { State }) => {
       if (State === 'paused') await container.unpause();
       await container.stop({ t: STOP_GRACE_SECS }).catch(except(304));
     });
   }
 
   start(id: string): Promise<void> {
-    return this.#with(id, 'start the box', async (container) => {
+    return this.#containers.with(id, 'start the box', async (container) => {
       await container.start().catch(except(304));
     });
-  }
-
-  #rows(label: string): Promise<ContainerInfo[]> {
-    return this.#engine.ask('list its containers', (docker) => {
-      const abortSignal = AbortSignal.timeout(ANSWER_WITHIN_MS);
-      return docker.listContainers({ all: true, filters: { label: [label] }, abortSignal });
-    });
-  }
-
-  async #with<T>(
-    id: string,
-    doing: string,
-    work: (container: Container, row: ContainerInfo) => Promise<T>,
-  ): Promise<T> {
-    const [row] = await this.#rows(`${LABEL.box}=${id}`);
-    if (!row) throw new HolmError('not_found', `Docker has no box ${id}.`);
-    return this.#engine.ask(doing, (docker) => work(docker.getContainer(row.Id), row));
-  }
-
-  async #sightings(label: string): Promise<Sighting[]> {
-    const sightings = await Promise.all((await this.#rows(label)).map((row) => this.#sight(row)));
-    return sightings.filter((sighting) => sighting !== undefined);
-  }
-
-  async #sight(row: ContainerInfo): Promise<Sighting | undefined> {
-    const box = describeContainer(row);
-    if (row.State === 'running' || row.State === 'paused') return { ...box, state: row.State };
-    if (row.State === 'removing') return undefined;
-    const found = await this.#engine.ask('inspect the box', (docker) => {
-      return docker.getContainer(row.Id).inspect().catch(except(404));
-    });
-    if (found?.State.Running) return { ...box, state: 'running' };
-    return found && { ...box, ...afterExit(found.State.ExitCode, Date.parse(found.State.FinishedAt)) };
   }
 }

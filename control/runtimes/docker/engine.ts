@@ -6,6 +6,9 @@ import { errnoOf, HolmError, messageOf } from '../../../shared/errors.ts';
 
 const SYSTEM_SOCKET = '/var/run/docker.sock';
 
+/** For questions that change nothing. An engine that is stuck accepts them, and never answers. */
+export const ANSWER_WITHIN_MS = 10_000;
+
 /** A Docker engine, found as Docker's own client finds it. Slow to import, dockerode loads at first use. */
 export class Engine {
   #client: Promise<Docker> | undefined;

@@ -24,8 +24,10 @@ export class DockerImages implements Images {
       return docker.listContainers({ all: true });
     });
     for (const row of going) {
-      const users = containers.filter(({ ImageID }) => ImageID === row.Id);
-      const names = users.map(({ Id, Labels }) => Labels[LABEL.box] ?? `the container ${Id.slice(0, 12)}`);
+      const users = containers.filter(({ ImageID, Labels }) =>
+        [ImageID, Labels[LABEL.base]].includes(row.Id),
+      );
+      const names = users.map(({ Id, Labels }) => Labels[LABEL.box] || `the container ${Id.slice(0, 12)}`);
       refuseIfUsed(referenceOf(row) ?? row.Id, names);
     }
     // Nearly all of an image's bytes are its system's, which goes with its last image.
