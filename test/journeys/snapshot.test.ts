@@ -44,7 +44,7 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (runtime) => {
     await source.files.write('/tmp/note.html', '<title>Note</title>');
     const install = ['sh', '-c', 'echo "echo installed" > /usr/bin/mine; chmod 755 /usr/bin/mine'];
     const installed = await runtimeNamed(runtime).runAsRoot?.(source.id, install, () => {});
-    await source.extend(7200);
+    await source.extend({ by_secs: 7200 });
 
     const { browser } = source;
     const app = await browser.open(`${ORIGINS.main}${path}?password=in-the-address`, { label: 'app' });
@@ -127,7 +127,7 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (runtime) => {
       };
       expect(await refusal({ runtime: 'elsewhere' })).toMatch(/^400 .*stays on its source's runtime/);
       expect(await refusal({ profile: 'work' })).toMatch(/^400 .*Leave the profile out/);
-      await using _takeover = await box().takeover({ private: true });
+      await using _takeover = await box().handOver({ private: true });
       expect(await refusal()).toMatch(/^409 .*in private/);
       await box().pause();
       expect(await refusal()).toMatch(/^409 .*in private/);
@@ -141,7 +141,7 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (runtime) => {
       const page = box().browser.page('note');
       await page.evaluate('void setTimeout(() => confirm("Sure?"))').catch(() => {});
       await expect.poll(async () => (await page.info()).dialog).toBe('Sure?');
-      const takeover = await box().takeover({ exclusive: true });
+      const takeover = await box().handOver();
       const { body } = await rest('POST', '/fork', SNAPSHOT);
       await takeover.end();
       await page.dismissDialog();
