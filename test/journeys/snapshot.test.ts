@@ -34,7 +34,7 @@ async function adopt(id) {
 describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (runtime) => {
   test('a copy has the files, logins and tabs of a moment ago, and a life of its own', async () => {
     const profile = `test.fork-${process.pid}`;
-    onTestFinished(() => Computer.removeProfile(profile, { server: null, runtime }));
+    onTestFinished(() => runtimeNamed(runtime).profiles.remove(profile));
     await using source = await launchBox({
       placement: { runtime, profile },
       spec: { desktop: { screens: 2 } },

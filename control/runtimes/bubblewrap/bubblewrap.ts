@@ -5,6 +5,7 @@ import type { Connection } from '../../../shared/link/link.ts';
 import { log } from '../../../shared/log.ts';
 import type { Capabilities } from '../../../shared/ops/boxes.ts';
 import { checkBoxId, isBoxId, STOP_GRACE_SECS } from '../confines.ts';
+import { neverFinished } from '../ending.ts';
 import { mmdebstrapLack } from '../mmdebstrap.ts';
 import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
 import { type BoxState, firstState } from './box-folder.ts';
@@ -159,11 +160,7 @@ class BubblewrapRuntime implements Runtime {
 
   start(id: string): Promise<void> {
     return this.#boxes.change(id, async (state, folder) => {
-      if (state.unfinished)
-        throw new HolmError(
-          'failed',
-          `Box ${id} is a copy that was never finished. Remove it, and fork again.`,
-        );
+      if (state.unfinished) throw neverFinished(id);
       if (!current(state.keeper)) await launch(this.layout, folder, state);
     });
   }

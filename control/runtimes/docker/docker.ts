@@ -7,6 +7,7 @@ import { HolmError, messageOf } from '../../../shared/errors.ts';
 import type { Connection } from '../../../shared/link/link.ts';
 import type { Capabilities } from '../../../shared/ops/boxes.ts';
 import { checkBoxId, isBoxId, LOG_LINES, STOP_GRACE_SECS } from '../confines.ts';
+import { neverFinished } from '../ending.ts';
 import type { Health, Needs, NewBox, Progress, Runtime, Sighting } from '../runtime.ts';
 import { containerName, LABEL } from './container.ts';
 import { Containers } from './containers.ts';
@@ -198,6 +199,7 @@ class DockerRuntime implements Runtime {
 
   start(id: string): Promise<void> {
     return this.#containers.with(id, 'start the box', async (container) => {
+      if (await this.snapshots.isUnfinished(id)) throw neverFinished(id);
       await container.start().catch(except(304));
     });
   }

@@ -35,7 +35,7 @@ export class DockerSnapshots implements Snapshots {
           this.#take(docker, row, box, signal);
         let copy: Container | undefined;
         while (!copy) copy = await this.containers.whenFree(source, 'copy the box', take, signal);
-        const draft = docker.getImage(`${REPOSITORY}:${DRAFT}${id}`);
+        const draft = docker.getImage(draftOf(id));
         await draft.tag({ repo: REPOSITORY, tag: id });
         await draft.remove();
         await copy.start();
@@ -72,9 +72,16 @@ export class DockerSnapshots implements Snapshots {
     }
   }
 
+  async isUnfinished(id: string): Promise<boolean> {
+    const draft = await this.engine.ask('look for an image', (docker) =>
+      docker.getImage(draftOf(id)).inspect().catch(except(404)),
+    );
+    return draft !== undefined;
+  }
+
   /** Lets go of the snapshot of a box that has been removed, if it had one. */
   discard(id: string): Promise<void> {
-    return this.#untag([`${REPOSITORY}:${DRAFT}${id}`, `${REPOSITORY}:${id}`]);
+    return this.#untag([draftOf(id), `${REPOSITORY}:${id}`]);
   }
 
   /** Resolves with the copy, not yet started, or with undefined if another took hold of the source first. */
@@ -110,9 +117,8 @@ export class DockerSnapshots implements Snapshots {
     const _query = { container: row.Id, repo: REPOSITORY, tag: DRAFT + id, pause: true, changes };
     await source.commit({ _query, _body: {} });
     signal.throwIfAborted();
-    const image = `${REPOSITORY}:${DRAFT}${id}`;
     const copy = await docker.createContainer(
-      this.containers.request({ ...box, image }, containerName(id, expires_at_ms)),
+      this.containers.request({ ...box, image: draftOf(id) }, containerName(id, expires_at_ms)),
     );
     if (has_profile) await copyBrowserData(source, copy, signal);
     if ((await phaseOf(source)) === before) return copy;
@@ -125,6 +131,10 @@ export class DockerSnapshots implements Snapshots {
       for (const tag of tags) await docker.getImage(tag).remove().catch(except(404, 409));
     });
   }
+}
+
+function draftOf(id: string): string {
+  return `${REPOSITORY}:${DRAFT}${id}`;
 }
 
 async function phaseOf(container: Container): Promise<string> {
