@@ -30,7 +30,8 @@ export class BoxPage {
   readonly #timeline: Timeline;
   #live: LiveScreen | undefined;
   #fault: string | undefined;
-  #is_whole = false;
+  /** The trace has been read to its end once, and for a box that has ended, for good. */
+  #read: 'once' | 'for good' | undefined;
 
   constructor(
     readonly id: string,
@@ -60,7 +61,7 @@ export class BoxPage {
 
   async #follow(): Promise<void> {
     const has_ended = this.roster.ended.has(this.id);
-    if (this.#is_whole) return;
+    if (this.#read === 'for good') return;
     try {
       for (let more = true; more; ) {
         const last = this.#entries.at(-1);
@@ -72,7 +73,7 @@ export class BoxPage {
         if (entries.length > 0) this.#timeline.add(entries);
         more = next !== undefined;
       }
-      [this.#fault, this.#is_whole] = [undefined, has_ended];
+      [this.#fault, this.#read] = [undefined, has_ended ? 'for good' : 'once'];
     } catch (error) {
       this.#fault = messageOf(error);
     }
@@ -95,9 +96,9 @@ export class BoxPage {
         this.#tab(box?.screens === 1 ? 'Watch' : `Screen ${screen}`, screen),
       ),
     ]);
-    refill(this.#actions, [box?.state, is_known], () => [
+    refill(this.#actions, [box?.state, this.#read], () => [
       box && resumeButton(box, roster),
-      is_known && action('Download', () => download(id, [...this.#entries])),
+      this.#read && action('Download', () => download(id, [...this.#entries])),
       box?.state === 'ready' && forkButton('Fork by snapshot', id, { mode: 'snapshot' }, roster),
       box && removeButton(box, roster),
     ]);

@@ -49,15 +49,9 @@ export function resumeButton({ id, state }: Box, roster: Roster): HTMLElement | 
 }
 
 export function removeButton({ id }: Box, roster: Roster): HTMLElement {
+  const consequence = `${id} ends, and its files are destroyed. Its timeline can still be read.`;
   async function remove(): Promise<void> {
-    if (
-      !(await confirmed(
-        `Remove ${id}?`,
-        'Its files are destroyed. Its timeline can still be read.',
-        'Remove',
-      ))
-    )
-      return;
+    if (!(await confirmed('Remove this box?', consequence, 'Remove'))) return;
     await api.fetch(boxPath(id), { method: 'DELETE', headers: { 'x-holm-confirm-delete': 'yes' } });
     await roster.refresh();
   }

@@ -37,11 +37,7 @@ export class LiveScreen {
       el(
         'span',
         'place',
-        control
-          ? 'You have the screen.'
-          : is_held
-            ? 'The screen is handed over to a person.'
-            : 'The agent has the screen.',
+        is_held ? 'Release gives the screen back to the agent.' : "Taking over holds the agent's input back.",
       ),
       !is_held && action('Take over in private', () => this.#takeOver({ private: true })),
       // Asking for the least leaves a takeover as strict as it is.
@@ -65,15 +61,15 @@ export class LiveScreen {
   }
 
   async #takeOver(body: object): Promise<void> {
-    this.#control = await api.json<Link>(`${this.#path}/takeover`, { method: 'POST', body });
-    this.roster.heldIn(this.id).add(this.screen);
+    const link = await api.json<Link>(`${this.#path}/takeover`, { method: 'POST', body });
+    await this.roster.catchUpWith(this.id);
+    this.#control = link;
     this.draw();
   }
 
   async #release(): Promise<void> {
     await api.fetch(`${this.#path}/takeover`, { method: 'DELETE' });
-    this.roster.heldIn(this.id).delete(this.screen);
-    this.draw();
+    await this.roster.catchUpWith(this.id);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Box } from '../ops/boxes.ts';
 import type { ServerEvent } from '../ops/trace-shapes.ts';
-import { api } from './api.ts';
+import { api, boxPath } from './api.ts';
 
 /**
  * The boxes, those that have ended, and the screens that are handed over. The last two are read from the server's
@@ -28,8 +28,15 @@ export class Roster extends EventTarget {
   /** One at a time, so that an older answer never replaces a newer. */
   refresh(): Promise<void> {
     const refreshed = this.#refreshed.then(() => this.#read());
-    this.#refreshed = refreshed.catch(() => {});
+    // A server that comes back may count its events from the start again.
+    this.#refreshed = refreshed.catch(() => (this.#after = 0));
     return refreshed;
+  }
+
+  /** A refresh that has all that a box has done until now. Reading its trace makes the server fetch that. */
+  async catchUpWith(id: string): Promise<void> {
+    await api.fetch(`${boxPath(id)}/trace?limit=1`);
+    await this.refresh();
   }
 
   async #read(): Promise<void> {

@@ -11,7 +11,7 @@ import { colourOf, frameIn, pick, selectedIn } from './reader.ts';
 
 const token = 'the-operators-own-token';
 const HOSTILE = '</script><img src=//evil.test onerror=hit=1><!--';
-const [BLUE, GREEN, MAGENTA] = [0x0000ff, 0x00ff00, 0xff00ff];
+const [BLUE, GREEN, MAGENTA, WHITE] = [0x0000ff, 0x00ff00, 0xff00ff, 0xffffff];
 
 // The button is 8 pixels square, so a mark that is off by more than 4 misses it.
 const PAGE = `<!doctype html><meta charset="utf-8"><body style="background:#00f">
@@ -174,17 +174,20 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     expect(await (await fork.browser.frontPage()).evaluate('document.querySelectorAll("#pay").length')).toBe(
       1,
     );
+    await press(page, 'Remove');
     await fork.remove();
     await fork.disconnect();
+    await press(page.getByRole('dialog'), 'Remove');
+    await page.getByRole('alert').getByText(fork.id).waitFor();
 
-    // What a terminal does is not replayed, so the fork has no such page.
-    await box.shell({ argv: ['cp', '/tmp/shop.html', '/tmp/unseen.html'], output() {} }).exited;
-    const tab = await box.browser.frontPage();
-    await tab.navigate('file:///tmp/unseen.html');
+    // What a terminal does is not replayed, so the fork's page stays as it was.
+    const argv = ['sh', '-c', 'echo "<title>Another page</title>" > /tmp/shop.html'];
+    await box.shell({ argv, output() {} }).exited;
+    await (await box.browser.frontPage()).navigate('file:///tmp/shop.html?again');
     await box.screenshot();
     await box.trace();
     await page.goto(`${holmd.url}/#/box/${box.id}`);
-    const diverged = await forkFrom('file:///tmp/unseen.html');
+    const diverged = await forkFrom('shop.html?again');
     await expect.poll(() => selectedIn(page)).toContain('replay diverged');
     const path = join(folder, 'diverged.html');
     await writeFile(path, await diverged.traceHtml());
@@ -193,7 +196,8 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     for (const each of [page, await visit(pathToFileURL(path).href)]) {
       await pick(each, 'replay diverged');
       const [source, own] = [/^The source/, 'This fork'].map((name) => each.getByRole('img', { name }));
-      expect(await colourOf(source)).not.toBe(await colourOf(own));
+      expect([await colourOf(source), await colourOf(own)]).toEqual([WHITE, BLUE]);
+      expect(await each.locator('.report').textContent()).toContain(HOSTILE);
       expect((await source.boundingBox()).y).toBe((await own.boundingBox()).y);
       expect(each.faults).toEqual([]);
     }

@@ -25,7 +25,12 @@ export class Stage {
     before: button('Before', () => this.#turnTo('before')),
     after: button('After', () => this.#turnTo('after')),
   };
-  readonly #switch = el('div', 'switch', this.#sides.before, this.#sides.after);
+  readonly #switch = el(
+    'div',
+    { className: 'switch', title: 'B switches' },
+    this.#sides.before,
+    this.#sides.after,
+  );
   readonly element = el(
     'div',
     'stage',
@@ -92,14 +97,15 @@ export class Stage {
     throw new Error('No frame had been taken by this step.');
   }
 
-  #headingOf({ entry, failed }: Step): Child[] {
+  #headingOf({ entry, failed, screen }: Step): Child[] {
     const { seq, at_ms, actor, event } = entry;
-    const { verb, object, detail } = wordingOf(event);
+    const { verb, object, detail, tab } = wordingOf(event);
     const facts = [
       `Step ${seq}`,
       dateOf(at_ms),
       actor,
-      'screen' in event && `screen ${event.screen}`,
+      screen > 0 && `screen ${screen}`,
+      tab && `tab ${tab}`,
       detail,
     ];
     const error = errorOf(event);

@@ -36,14 +36,9 @@ export class Timeline {
     signal?: AbortSignal,
   ) {
     this.#stage = new Stage(host);
-    const previous = Object.assign(
-      button('‹', () => this.#moveTo(this.#index - 1), 'arrow'),
-      { ariaLabel: 'Previous step' },
-    );
-    const next = Object.assign(
-      button('›', () => this.#moveTo(this.#index + 1), 'arrow'),
-      { ariaLabel: 'Next step' },
-    );
+    this.#failures.title = 'Go to the next failed step (N)';
+    this.#latest.title = 'Go to the latest step, and follow new ones (End)';
+    const [previous, next] = [this.#arrow('‹', 'Previous step', -1), this.#arrow('›', 'Next step', 1)];
     const tools = el('div', 'tools', this.#place, this.#failures, el('label', {}, this.#looks, 'Show looks'));
     this.element = el(
       'div',
@@ -75,6 +70,11 @@ export class Timeline {
   goTo(seq: number | undefined): void {
     this.#seq = seq;
     this.#draw(true);
+  }
+
+  #arrow(sign: string, name: string, by: number): HTMLElement {
+    const onclick = () => this.#moveTo(this.#index + by);
+    return el('button', { className: 'arrow', ariaLabel: name, title: name, onclick }, sign);
   }
 
   #move(seq: number | undefined): void {

@@ -7,6 +7,8 @@ export interface Wording {
   object: string;
   /** How it was asked for, where the object does not say. */
   detail: string;
+  /** How its tab's id begins. */
+  tab?: string;
 }
 
 /** The line that `holm trace` prints, in parts, and without its error and its screen. */
@@ -17,9 +19,19 @@ export function wordingOf(event: TraceEvent): Wording {
   }
   const line = spellEvent(Object.assign({ ...event }, { target: undefined, error: undefined, screen: 0 }));
   const verb = /^[a-z_]+(?: [a-z_]+(?=[ ,:]|$))?/.exec(line)?.[0] ?? '';
-  const rest = line.slice(verb.length).replace(/^[ ,:]+/, '');
+  // A tab's id is long, and tells a reader only whether two steps had the same tab.
+  const [tab_field = '', tab] = / tab="(\w{1,6})\w*"/.exec(line) ?? [];
+  const rest = line
+    .slice(verb.length)
+    .replace(tab_field, '')
+    .replace(/^[ ,:]+/, '');
   const target = event.kind === 'acted' ? event.target : undefined;
-  return { verb: verb.replaceAll('_', ' '), object: target ?? rest, detail: target ? rest : '' };
+  return {
+    verb: verb.replaceAll('_', ' '),
+    object: target ?? rest.replace(/^(url|query)=/, ''),
+    detail: target ? rest : '',
+    tab,
+  };
 }
 
 export function errorOf(event: TraceEvent): string | undefined {

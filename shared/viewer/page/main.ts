@@ -53,6 +53,9 @@ part('login').addEventListener('submit', async (event) => {
   open(ticket);
 });
 
+// The console frames this page, under its own name.
+if (window !== top) document.querySelector('.brand')?.remove();
+
 const ticket = storage()?.getItem(kept) ?? query.get('ticket');
 if (ticket) open(ticket);
 else askPassword();
