@@ -102,7 +102,8 @@ export class BoxPage {
       box?.state === 'ready' && forkButton('Fork by snapshot', id, { mode: 'snapshot' }, roster),
       box && removeButton(box, roster),
     ]);
-    const notice = this.#live ? undefined : ((box && whyNoScreen(box)) ?? this.#fault);
+    this.#body.hidden = !is_known;
+    const notice = this.#live && is_known ? undefined : ((box && whyNoScreen(box)) ?? this.#fault);
     refill(this.#banner, [notice], () => [notice]);
     this.#live?.draw();
   }

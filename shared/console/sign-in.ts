@@ -32,7 +32,7 @@ export function signInForm(has_lapsed: boolean, onSignedIn: () => void): HTMLEle
     el(
       'p',
       'facts',
-      "Enter the operator's token, a console token or an API key. It is kept until this tab closes.",
+      "Enter the operator's token, a call token or an API key. It is kept until this tab closes.",
     ),
     el('label', {}, 'Token', field),
     fault,

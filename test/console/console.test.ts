@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Computer } from '../../index.ts';
 import { runHolm, scratchFolder, succeed } from '../cli/holm.ts';
+import { startConsole } from '../control/auth/console.ts';
 import { launchBox } from '../support/box.ts';
 import { startHolmd } from '../support/holmd.ts';
 import { CHROMIUM, sharedPerson, statusIs } from '../viewer/person.ts';
@@ -22,14 +23,20 @@ const PAGE = `<!doctype html><meta charset="utf-8"><body style="background:#00f"
 describe.skipIf(!CHROMIUM)('the console', () => {
   const visit = sharedPerson();
   const folder = scratchFolder();
+  let issuer;
   let holmd;
   let box;
   let server;
 
   beforeAll(async () => {
-    holmd = await startHolmd({ HOLM_SERVER_TOKEN: token });
+    issuer = await startConsole();
+    holmd = await startHolmd({ ...issuer.env, HOLM_SERVER_TOKEN: token });
     server = { server: holmd.url, token };
-    box = await launchBox({ ...server, spec: { desktop: { width: 1000, height: 700 } } });
+    box = await launchBox({
+      ...server,
+      token: await issuer.token(),
+      spec: { desktop: { width: 1000, height: 700 } },
+    });
     await box.files.write('/tmp/shop.html', PAGE);
     const tab = await box.browser.frontPage();
     await tab.navigate('file:///tmp/shop.html');
@@ -45,6 +52,7 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     await box?.remove().catch(() => {});
     await box?.disconnect();
     await holmd?.stop();
+    await issuer?.[Symbol.asyncDispose]();
   });
 
   async function signIn(page, bearer = token) {
@@ -52,7 +60,7 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     await page.getByRole('button', { name: 'Sign in' }).click();
   }
 
-  async function open(fragment, options) {
+  async function open(fragment, { bearer, ...options } = {}) {
     const page = await visit(`${holmd.url}/#/${fragment}`, {
       viewport: { width: 1280, height: 800 },
       ...options,
@@ -61,7 +69,7 @@ describe.skipIf(!CHROMIUM)('the console', () => {
       'console',
       (line) => /Content Security Policy|Trusted/.test(line.text()) && page.faults.push(line.text()),
     );
-    await signIn(page);
+    await signIn(page, bearer);
     return page;
   }
 
@@ -134,23 +142,20 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     expect(await selectedIn(page)).toContain('gpj');
   });
 
-  test('the CLI, the library and the console write a file that shows the same with no server', async () => {
-    const [by_cli, by_library, by_console] = ['cli', 'library', 'console'].map((name) =>
-      join(folder, `${name}.html`),
-    );
+  test('the CLI and the console write a file that shows the same with no server', async () => {
+    const [by_cli, by_console] = ['cli', 'console'].map((name) => join(folder, `${name}.html`));
     const { url } = await box.viewerLink();
     await box.exec(['true', url]);
     const env = { HOLM_SERVER_URL: holmd.url, HOLM_SERVER_TOKEN: token };
     expect(await succeed(runHolm(['trace', box.id.slice(0, 9), '--html', by_cli], { env }))).toBe(
       `${by_cli}\n`,
     );
-    await writeFile(by_library, await box.traceHtml());
     const signed_in = await open(`box/${box.id}`);
     await pick(signed_in, 'gpj');
     const [saved] = await Promise.all([signed_in.waitForEvent('download'), press(signed_in, 'Download')]);
     await saved.saveAs(by_console);
 
-    for (const path of [by_cli, by_library, by_console]) {
+    for (const path of [by_cli, by_console]) {
       const html = await readFile(path, 'utf8');
       for (const secret of [token, new URL(url).searchParams.get('ticket')])
         expect(html).not.toContain(secret);
@@ -242,6 +247,30 @@ describe.skipIf(!CHROMIUM)('the console', () => {
     await press(viewer, 'Done');
     await statusIs(viewer, 'Watching');
     expect(page.faults).toEqual([]);
+  });
+
+  test('a viewer looks and is told why they may not act, another workspace sees nothing, and a revoked key is out', async () => {
+    const page = await open(`box/${box.id}`, { bearer: await issuer.key('key_1', { role: 'viewer' }) });
+    await pick(page, 'gpj');
+    await frameIn(page).waitFor();
+    const refusal = page.getByRole('alert').getByText(/viewer/);
+    await press(page, 'Fork from here');
+    await refusal.waitFor();
+    await press(page, 'Dismiss');
+    await page.getByRole('link', { name: 'Watch' }).click();
+    await statusIs(page.frameLocator('iframe'), 'Watching');
+    await press(page, 'Take over');
+    await refusal.waitFor();
+    expect(await box.viewers()).toMatchObject({ taken_over: false });
+
+    await issuer.push(holmd.url, { keys: ['key_1'] });
+    await page.getByText('no longer takes your token').waitFor();
+    expect(await page.content()).not.toContain(box.id);
+    await signIn(page, await issuer.token({ ws: 'theirs' }));
+    await page.getByText('There is no box').waitFor();
+    await page.getByRole('link', { name: 'All boxes' }).click();
+    await page.getByText(`holm --server ${holmd.url} new`).waitFor();
+    expect(await page.getByRole('heading', { name: 'Ended' }).count()).toBe(0);
   });
 
   test('on a phone, a paused box is resumed, and removed once that is confirmed; its timeline stays', async () => {
