@@ -106,7 +106,8 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (runtime) => {
   });
 
   describe('through the other surfaces', () => {
-    const box = sharedBox({ placement: { runtime } });
+    // On Docker, a box with a network is reached through a port, and the copy needs its own.
+    const box = sharedBox({ placement: { runtime }, spec: { policy: { network: runtime === 'docker' } } });
     const { rest, tool } = sharedSurfaces(box);
     const signIn = async (value) => {
       await box().files.write('/tmp/note.html', '<title>Note</title>');
