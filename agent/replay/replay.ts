@@ -62,7 +62,8 @@ export class Replay {
       outcome = await this.#perform(input);
     } catch (error) {
       this.stage.deadline.check();
-      return { when: 'before', why: `It failed here: ${shownError(error, sortFields(input)).message}` };
+      await this.#screen.desktop?.settle(this.stage.deadline);
+      return { when: 'after', why: `It failed here: ${shownError(error, sortFields(input)).message}` };
     }
     const why = (await this.#compareOutcome(outcome)) ?? (await this.#compareScene());
     return why === undefined ? undefined : { when: 'after', why };

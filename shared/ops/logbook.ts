@@ -50,7 +50,7 @@ export const logbookOps = {
     output: z.object({
       difference: z
         .object({
-          when: z.enum(['before', 'after']).describe('Whether the step could be done.'),
+          when: z.enum(['before', 'after']).describe('Whether the step was tried.'),
           why: z.string(),
         })
         .optional(),

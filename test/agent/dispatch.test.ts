@@ -64,7 +64,7 @@ test("typed and copied text reach none of the agent's files", async () => {
   await box().type('marker-typed');
   const found = await shell(
     box(),
-    'grep -rlE "marker-|\\"op\\":\\"type" .local/state/holm /tmp/.holm; grep -c marker- .local/state/holm/*; true',
+    'grep -rlE "marker-|\\"op\\":\\"type" .local/state/holm /tmp/.holm; cat .local/state/holm/* | grep -c marker-; true',
   );
   expect(found).toBe('.local/state/holm/journal.jsonl\n0\n');
 });

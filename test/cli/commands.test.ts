@@ -213,6 +213,9 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
       'await',
       'release',
       'viewers',
+      'trace',
+      'fork',
+      'events',
     ];
     const commands = everyCommand()
       .filter(([group]) => !elsewhere.includes(group))

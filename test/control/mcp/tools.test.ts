@@ -170,6 +170,7 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
   });
 
   test('the life of a box', async () => {
+    expect(await text('trace_box')).toMatch(/^0 .* box created, 1000x700\n/);
     expect(await text('extend_box', { minutes: 600 })).toMatch(/ends in 10.\d h/);
     expect(await text('pause_box')).toContain('paused');
     expect(await call('screenshot')).toMatchObject({ isError: true, text: expect.stringMatching(/resume/i) });
@@ -184,6 +185,7 @@ describe.each(['stdio', 'HTTP'])('over %s', (wire) => {
     const { tools } = await mcp.client.listTools();
     const tested_elsewhere = [
       ...PAGE_TOOLS,
+      'fork_box',
       'save_state',
       'load_state',
       'cookies',
