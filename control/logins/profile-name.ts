@@ -14,3 +14,8 @@ export function givenName(stored: string, workspace: string | undefined): string
   const name = stored.slice(prefix.length);
   return stored.startsWith(prefix) && !name.startsWith(OWNED) ? name : undefined;
 }
+
+/** For a message to its owner, whoever that is. */
+export function shownName(stored: string): string {
+  return stored.startsWith(OWNED) ? stored.slice(storedName('', 'any').length) : stored;
+}

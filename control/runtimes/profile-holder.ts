@@ -1,4 +1,5 @@
 import { HolmError } from '../../shared/errors.ts';
+import { shownName } from '../logins/profile-name.ts';
 import type { Sighting } from './runtime.ts';
 
 /** A box holds its profile until it has ended, since a stopped one may start again. */
@@ -11,6 +12,6 @@ export function refuseIfHeld(profile: string, boxes: Sighting[]): void {
   if (!holder) return;
   throw new HolmError(
     'denied',
-    `The profile "${profile}" is held by box ${holder.id}, and only one box can have it. Remove that box first: holm rm ${holder.id}`,
+    `The profile "${shownName(profile)}" is held by box ${holder.id}, and only one box can have it. Remove that box first: holm rm ${holder.id}`,
   );
 }
