@@ -33,6 +33,8 @@ interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> 
   screen: Screen;
   /** A step's batch holds the screen for it, and stands for it in the journal. */
   in_batch: boolean;
+  /** In a replay, what the source's step struck. */
+  target?: string;
 }
 
 /** The one path from a call to its handler. Every guard is here. */
@@ -62,8 +64,7 @@ export class Dispatcher {
       replay_step: async (step, { deadline }) => ({
         difference: await new Replay(step, {
           screenOf: (number) => this.#screen(number),
-          perform: (name, input, screen, body) =>
-            this.#perform({ name, input, screen, body, signal: deadline.signal, in_batch: false }),
+          perform: (step) => this.#perform({ ...step, signal: deadline.signal, in_batch: false }),
           waited: (screen, ms) => scribe.waited(screen, ms),
           deadline,
         }).run(),
@@ -154,8 +155,7 @@ export class Dispatcher {
   }
 
   #perform(call: Checked, begin?: () => void): Promise<unknown> {
-    const { name, input, screen, body } = call;
-    const noted = { name, input, screen: screen.number, body };
+    const noted = { ...call, screen: call.screen.number };
     return this.#scribe.witness(noted, (witness) => this.#guarded(call, witness, begin));
   }
 
@@ -187,7 +187,7 @@ export class Dispatcher {
       in_batch,
       body: witness?.body ?? body,
       output,
-      aimed: witness?.aimed,
+      onlooker: witness,
       desktop,
       browser,
     };

@@ -16,6 +16,13 @@ export interface Aim {
   widget?: Widget;
 }
 
+/** What a call that looks for an element or a widget tells the logbook. */
+export interface Onlooker {
+  aimed(aim: Aim): void;
+  /** Input is about to be sent. In a replay, this throws if the aim is not the one that the source had. */
+  striking(): void;
+}
+
 /** What every handler is given. The guards have run by then. */
 export interface CallContext {
   deadline: Deadline;
@@ -27,8 +34,7 @@ export interface CallContext {
   in_batch: boolean;
   body?: AsyncIterable<Uint8Array>;
   output?: Sink;
-  /** Tells the logbook. */
-  aimed?(aim: Aim): void;
+  onlooker?: Onlooker;
 }
 
 /** What an operation on a screen is given besides: that screen's desktop and browser, up and running. */

@@ -26,9 +26,16 @@ export function spellEvent(event: TraceEvent): string {
 }
 
 /** How a replay went, in a line or a few. */
-export function spellReplay({ attempted, ok, truncated, diverged, skipped = [] }: Replay): string[] {
+export function spellReplay({
+  attempted,
+  ok,
+  unchecked,
+  truncated,
+  diverged,
+  skipped = [],
+}: Replay): string[] {
   return [
-    `Replayed ${ok} of ${attempted} steps.`,
+    `Replayed ${ok} of ${attempted} steps${unchecked ? `, ${unchecked} of them pointer or key steps whose effect could not be checked` : ''}.`,
     ...(diverged ? [`Step ${diverged.seq} diverged: ${diverged.step}. ${diverged.why}`] : []),
     ...(truncated ? ['The time for a replay ran out, and the later steps were not run.'] : []),
     ...skipped.map(({ seq, kind, why }) => `Skipped ${seq} (${kind}): ${why}`),

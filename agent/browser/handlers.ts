@@ -45,7 +45,7 @@ function acting<Input extends Settings & { tab?: string }>(
   options?: { leaving: boolean },
 ): Handler<Input, ElementResult> {
   return onPage(
-    (page, input: Input, { aimed }) => Action.run(page, input, (action) => work(action, input), aimed),
+    (page, input: Input, { onlooker }) => Action.run(page, input, (action) => work(action, input), onlooker),
     options,
   );
 }

@@ -1,6 +1,6 @@
 import { shorten } from '../../shared/cut.ts';
 import { type ErrorBody, HolmError } from '../../shared/errors.ts';
-import { shownAddress } from '../browser/addresses.ts';
+import { withoutCredentials } from '../browser/addresses.ts';
 
 // What a trace shows of a call. A field's text is hidden unless its name is listed here, so the fields of an
 // operation that is added later are safe before anybody has thought about them.
@@ -35,7 +35,7 @@ export function sortFields(input: object, read_back?: string): Sorted {
       ? [value].flat().every((key) => COMMAND_KEY.test(key))
       : SHOWN.has(name) || ['number', 'boolean'].includes(typeof value) || value === read_back;
     if (!is_open) sorted.hidden[name] = value;
-    else sorted.shown[name] = name === 'url' ? shownAddress(value, MAX_TEXT_CHARS) : bounded(value);
+    else sorted.shown[name] = name === 'url' ? withoutCredentials(bounded(value)) : bounded(value);
   }
   return sorted;
 }
@@ -54,7 +54,7 @@ export function shownError(thrown: unknown, { shown, hidden }: Sorted, target = 
     message = message.replace(QUOTED, (quoted) => (known.includes(quoted) ? quoted : '"…"'));
     for (const text of textsIn(hidden)) if (text.length > 2) message = message.replaceAll(text, '…');
   }
-  return { ...error, message: shorten(message, MAX_MESSAGE_CHARS) };
+  return { ...error, message: withoutCredentials(shorten(message, MAX_MESSAGE_CHARS)) };
 }
 
 function textsIn(value: unknown): string[] {

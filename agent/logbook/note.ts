@@ -1,10 +1,14 @@
 import { within } from '../../shared/deadline.ts';
+import { type ErrorCode, HolmError } from '../../shared/errors.ts';
 import { MAX_REDO_BYTES } from '../../shared/ops/logbook.ts';
+import { acts } from '../../shared/ops/op.ts';
+import { ELEMENT_OPS } from '../../shared/ops/page-actions.ts';
 import type { Point } from '../../shared/ops/screen.ts';
-import type { AgentOpName } from '../../shared/ops/table.ts';
+import { type AgentOpName, agentOps } from '../../shared/ops/table.ts';
+import { NODE_OPS } from '../../shared/ops/widgets.ts';
 import type { Aim } from '../handler.ts';
 import { type Landmark, landmarksOf, widgetLandmarks } from '../replay/landmarks.ts';
-import { outcomeOf, type Redo } from '../replay/redo.ts';
+import { gistOfFailure, outcomeOf, type Redo, WrongTarget, withoutNumbers } from '../replay/redo.ts';
 import type { Session } from '../screens/session.ts';
 import { shownError, sortFields } from './discretion.ts';
 import { actionOf, type Nature, ownEventOf } from './events.ts';
@@ -13,11 +17,20 @@ import { type Logbook, TOO_LARGE, type Writing } from './logbook.ts';
 /** The page was asked before the call began, so an answer that is not there by its end is held up for good. */
 const ANSWER_WITHIN_MS = 250;
 
+/** These say when they first send input. Of any other call, only the error tells whether it acted. */
+const AIMING: string[] = [...Object.values(ELEMENT_OPS), ...Object.values(NODE_OPS)];
+const REFUSALS: ErrorCode[] = ['bad_request', 'unsupported', 'not_found', 'denied'];
+/** Another run would not meet these at the same point. */
+const PASSING: ErrorCode[] = ['timeout', 'screen_unavailable', 'internal'];
+
 export interface Noted {
   name: AgentOpName;
   input: unknown;
   screen: number;
   body?: AsyncIterable<Uint8Array>;
+  signal?: AbortSignal;
+  /** In a replay, what the source's step struck. */
+  target?: string;
 }
 
 /** One call on its way into the logbook. */
@@ -30,6 +43,8 @@ export class Note {
   #aim: Aim | undefined;
   #session: Session | undefined;
   #dialogs = 0;
+  #began = false;
+  #struck: { target?: string } | undefined;
   #written = false;
 
   constructor(
@@ -44,8 +59,17 @@ export class Note {
     this.#aim = aim;
   };
 
+  readonly striking = (): void => {
+    if (this.#struck) return;
+    const [wanted, found] = [this.call.target, this.#aim?.target];
+    if (wanted && found && withoutNumbers(wanted) !== withoutNumbers(found))
+      throw new WrongTarget('failed', `It was for ${wanted}, and here it would be for ${found}.`);
+    this.#struck = { target: found };
+  };
+
   /** The guards have let the call through. What its names stand for is found out now, while it is still there. */
   async begin(session: Session | undefined): Promise<void> {
+    this.#began = true;
     if (this.nature === 'connection') {
       await this.#write({}, { unrepeatable: 'what passes through a terminal or DevTools is not recorded' });
     }
@@ -59,10 +83,22 @@ export class Note {
     await this.#write({ result }, this.nature === 'step' ? await this.#redo(outcomeOf(result)) : {});
   }
 
-  /** A click that makes the page ask a question is reported as a failure, but the answer that follows needs it. */
-  async failed(error: unknown): Promise<void> {
-    const asks = this.#session && dialogsIn(this.#session) > this.#dialogs;
-    await this.#write({ error }, asks ? await this.#redo({ dialog: true }) : {});
+  async failed(thrown: unknown): Promise<void> {
+    await this.#write({ error: thrown }, await this.#redoOfFailure(HolmError.from(thrown)));
+  }
+
+  /** A replay passes over a refusal. But some calls fail after they have acted, and later steps build on that. */
+  async #redoOfFailure(error: HolmError): Promise<Pick<Writing, 'secret' | 'unrepeatable'>> {
+    const { name, signal } = this.call;
+    if (this.nature !== 'step' || !this.#began || !acts(agentOps[name])) return {};
+    if (this.#session && dialogsIn(this.#session) > this.#dialogs) return this.#redo({ dialog: true });
+    const was_refused = AIMING.includes(name)
+      ? !this.#struck
+      : REFUSALS.includes(error.code) && !signal?.aborted;
+    if (was_refused) return {};
+    if (signal?.aborted || PASSING.includes(error.code))
+      return { unrepeatable: 'it was cut short, and may have taken effect in part' };
+    return this.#redo({ failure: gistOfFailure(error) });
   }
 
   async #redo(outcome: Redo['outcome']): Promise<Pick<Writing, 'secret' | 'unrepeatable'>> {
@@ -71,7 +107,15 @@ export class Note {
     const found = this.#landmarks ? await within(ANSWER_WITHIN_MS, this.#landmarks) : [];
     if (!found) return { unrepeatable: 'the page did not say what its reference stood for' };
     const landmarks = [...found, ...widgetLandmarks(Object(input), this.#aim?.widget)];
-    const secret: Redo = { op, input, screen, body: body && Buffer.concat(this.#pieces), landmarks, outcome };
+    const secret: Redo = {
+      op,
+      input,
+      screen,
+      body: body && Buffer.concat(this.#pieces),
+      landmarks,
+      target: this.#struck?.target,
+      outcome,
+    };
     return { secret };
   }
 

@@ -1,6 +1,8 @@
-import type { AgentOpName, Output, Parsed } from '../../shared/ops/table.ts';
+import { MAX_RUNNING } from '../../shared/ops/logbook.ts';
+import { acts } from '../../shared/ops/op.ts';
+import { type AgentOpName, agentOps, type Output, type Parsed } from '../../shared/ops/table.ts';
 import type { Desktop } from '../desktop/desktop.ts';
-import type { Aim } from '../handler.ts';
+import type { Onlooker } from '../handler.ts';
 import type { Redo } from '../replay/redo.ts';
 import type { Screen } from '../screens/screen.ts';
 import type { Session } from '../screens/session.ts';
@@ -11,9 +13,8 @@ import { Note, type Noted } from './note.ts';
 import { Photographer } from './photographer.ts';
 
 /** What a call that is being written down is run with. */
-export interface Witness {
+export interface Witness extends Onlooker {
   body: Noted['body'];
-  aimed(aim: Aim): void;
   /** Call it once the guards have passed. */
   begin(session: Session | undefined): Promise<void>;
 }
@@ -21,6 +22,7 @@ export interface Witness {
 /** Writes all that happens in the box into its logbook: calls, frames, takeovers, and presses that let go. */
 export class Scribe {
   readonly #photographers: Photographer[];
+  readonly #running = new Set<Noted>();
   readonly #desktops: (Desktop | undefined)[] = [];
 
   constructor(
@@ -41,10 +43,11 @@ export class Scribe {
       if (session) this.follow(call.screen, session);
       // A command may run for minutes beside the steps on the screen.
       if (nature === 'step' && session) step = photographer?.step();
+      if (nature === 'step' && acts(agentOps[call.name])) this.#running.add(call);
       return note.begin(session);
     };
     try {
-      const result = await run({ body: note.body, aimed: note.aimed, begin });
+      const result = await run({ body: note.body, aimed: note.aimed, striking: note.striking, begin });
       await note.succeeded(result);
       if (call.name === 'screenshot') photographer?.shown();
       return result;
@@ -52,6 +55,7 @@ export class Scribe {
       await note.failed(error);
       throw error;
     } finally {
+      this.#running.delete(call);
       if (nature === 'step') (step ?? photographer?.step())?.[Symbol.dispose]();
     }
   }
@@ -68,7 +72,8 @@ export class Scribe {
     const expecting =
       this.#photographers.some((photographer) => photographer.expecting) ||
       this.screens.some(({ custody, desktop }) => custody.takeover || desktop?.holdsAnything);
-    return { ...this.logbook.after(after), expecting };
+    const running = [...this.#running].slice(0, MAX_RUNNING).map(({ name }) => name);
+    return { ...this.logbook.after(after), expecting, running };
   }
 
   /** Watches a screen's session from now on. Its first frame is taken at once. */

@@ -1,4 +1,5 @@
 import { Deadline } from '../../shared/deadline.ts';
+import { HolmError } from '../../shared/errors.ts';
 import { unpack } from '../../shared/link/message.ts';
 import { type AgentOpName, agentOps, type Output, type Parsed } from '../../shared/ops/table.ts';
 import { parse } from '../../shared/parse.ts';
@@ -6,7 +7,7 @@ import { shownError, sortFields } from '../logbook/discretion.ts';
 import type { Screen } from '../screens/screen.ts';
 import type { Session } from '../screens/session.ts';
 import type { Field } from './landmarks.ts';
-import { type Outcome, outcomeOf, type Redo } from './redo.ts';
+import { gistOfFailure, type Outcome, outcomeOf, type Redo, WrongTarget } from './redo.ts';
 import { gistOfAddress, isSameScene, type Scene, sceneOf, spellScene } from './scene.ts';
 import { seek } from './seek.ts';
 
@@ -23,33 +24,40 @@ export interface Stage {
   screenOf(number: number): Screen;
   /** Runs an operation through the same guards as a call, and so into this box's own logbook. */
   perform(
-    name: AgentOpName,
-    input: unknown,
-    screen: Screen,
-    body?: AsyncIterable<Uint8Array>,
+    step: Pick<Redo, 'input' | 'target'> & {
+      name: AgentOpName;
+      screen: Screen;
+      body?: AsyncIterable<Uint8Array>;
+    },
   ): Promise<unknown>;
   waited(screen: number, ms: number): void;
   deadline: Deadline;
+}
+
+interface Sequel {
+  screen: Screen;
+  scenes: Scene[];
+  took_ms: number;
 }
 
 /** One step of another box, done again in this one. */
 export class Replay {
   readonly #redo: Redo;
   readonly #screen: Screen;
-  readonly #scenes: Record<'before' | 'after' | 'later', Scene | undefined>;
+  readonly #sequel: Sequel | undefined;
 
   constructor(
-    { redo, before, after, later }: Parsed<'replay_step'>,
+    { redo, sequel }: Parsed<'replay_step'>,
     private readonly stage: Stage,
   ) {
     // Agents packed these, and the server has checked their seals.
     const open = <Value>(bytes: Uint8Array): Value => unpack(Buffer.from(bytes)) as Value;
     this.#redo = open(redo);
     this.#screen = stage.screenOf(this.#redo.screen);
-    this.#scenes = {
-      before: before && open(before),
-      after: after && open(after),
-      later: later && open(later),
+    this.#sequel = sequel && {
+      screen: stage.screenOf(sequel.screen),
+      scenes: sequel.scenes.map((scene) => open(scene)),
+      took_ms: sequel.took_ms,
     };
   }
 
@@ -62,6 +70,7 @@ export class Replay {
       outcome = await this.#perform(input);
     } catch (error) {
       this.stage.deadline.check();
+      if (error instanceof WrongTarget) return { when: 'before', why: error.message };
       await this.#screen.desktop?.settle(this.stage.deadline);
       return { when: 'after', why: `It failed here: ${shownError(error, sortFields(input)).message}` };
     }
@@ -90,7 +99,7 @@ export class Replay {
   }
 
   async #perform(input: Record<string, unknown>): Promise<Outcome> {
-    const { op, body, outcome } = this.#redo;
+    const { op, body, target, outcome } = this.#redo;
     const { stage } = this;
     if (op === 'wait') {
       await stage.deadline.pass(Number(input.ms));
@@ -99,8 +108,17 @@ export class Replay {
     }
     const parsed = parse(agentOps[op].input, input, op);
     try {
-      return outcomeOf(await stage.perform(op, parsed, this.#screen, body && once(body)));
+      return outcomeOf(
+        await stage.perform({
+          name: op,
+          input: parsed,
+          screen: this.#screen,
+          body: body && once(body),
+          target,
+        }),
+      );
     } catch (error) {
+      if (gistOfFailure(HolmError.from(error)) === outcome.failure) return { failure: outcome.failure };
       const asks = outcome.dialog && (await this.#session()).browser.tabs.all.some(({ dialog }) => dialog);
       if (asks) return { dialog: true };
       throw error;
@@ -108,7 +126,8 @@ export class Replay {
   }
 
   async #compareOutcome(here: Outcome): Promise<string | undefined> {
-    const { url, code, downloads = 0, dialog } = this.#redo.outcome;
+    const { url, code, downloads = 0, dialog, failure } = this.#redo.outcome;
+    if (failure !== here.failure) return 'It acted and then failed there, and it succeeded here.';
     if (code !== here.code) return `The command ended with ${code} there, and with ${here.code} here.`;
     if (dialog && !here.dialog) return 'The page asked a question there, and none here.';
     if (downloads > (here.downloads ?? 0)) return 'It started a download there, and none here.';
@@ -120,28 +139,31 @@ export class Replay {
   }
 
   async #compareScene(): Promise<string | undefined> {
-    const { before, after, later } = this.#scenes;
     const { deadline } = this.stage;
-    const { desktop } = await this.#session();
-    await desktop.settle(deadline);
-    if (!after) return undefined;
-    // A later scene that is the one before the step would pass a step that did nothing.
-    const wanted = isSameScene(later, before) ? [after] : [after, later];
-    const why = await this.#until(async (session) => {
+    await (await this.#session()).desktop.settle(deadline);
+    if (!this.#sequel) return undefined;
+    const { screen, scenes, took_ms } = this.#sequel;
+    const amiss = async (session: Session): Promise<string | undefined> => {
       const scene = await deadline.race(sceneOf(session));
-      if (wanted.some((each) => isSameScene(scene, each))) return undefined;
-      return `It led to ${spellScene(after)} there, and here to ${spellScene(scene)}.`;
-    });
+      if (scenes.some((each) => isSameScene(scene, each))) return undefined;
+      return `It led to ${spellScene(scenes[0])} there, and here to ${spellScene(scene)}.`;
+    };
+    const why = await this.#until(amiss, screen, PATIENCE_MS + took_ms);
     // The next step may be aimed by coordinates. A screen that never rests did not rest in the source either.
-    if (!why) await desktop.waitStill(STILL.for_ms, STILL.within_ms, deadline).catch(() => deadline.check());
+    if (!why)
+      await screen.desktop?.waitStill(STILL.for_ms, STILL.within_ms, deadline).catch(() => deadline.check());
     return why;
   }
 
   /** Looks again whenever the screen is drawn on, until nothing is amiss. It gives what still is, at the end. */
-  async #until(amiss: (session: Session) => Promise<string | undefined>): Promise<string | undefined> {
+  async #until(
+    amiss: (session: Session) => Promise<string | undefined>,
+    screen = this.#screen,
+    within_ms = PATIENCE_MS,
+  ): Promise<string | undefined> {
     const { deadline } = this.stage;
-    for (const end_ms = performance.now() + PATIENCE_MS; ; ) {
-      const session = await this.#session();
+    for (const end_ms = performance.now() + within_ms; ; ) {
+      const session = await screen.session(deadline);
       let drawn = false;
       using _watching = session.desktop.onMotion(() => {
         drawn = true;

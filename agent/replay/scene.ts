@@ -1,6 +1,6 @@
 import { quote } from '../../shared/cut.ts';
 import { within } from '../../shared/deadline.ts';
-import { shownAddress } from '../browser/addresses.ts';
+import { withoutCredentials } from '../browser/addresses.ts';
 import type { Session } from '../screens/session.ts';
 
 /** What is in front on a screen, without the parts that differ from one run to the next. */
@@ -36,8 +36,8 @@ export async function sceneOf({ desktop, browser }: Session): Promise<Scene | un
 
 /** Its origin and path, and the fragment of a page that routes by that. */
 export function gistOfAddress(address: string): string {
-  const shown = shownAddress(address);
-  if (!/^https?:/.test(shown) || !URL.canParse(shown)) return gistOf(shown);
+  const shown = withoutCredentials(address);
+  if (!/^https?:/.test(shown) || !URL.canParse(shown)) return gistOf(shown.replace(/[?#].*/s, ''));
   const { origin, pathname, hash } = new URL(shown);
   return origin + gistOf(pathname + (/^#!?\/[^?]*/.exec(hash)?.[0] ?? ''));
 }

@@ -62,13 +62,14 @@ function act(
   suits: (widget: Accessible) => boolean,
   work: (scene: Scene, match: Match) => Promise<string> | Promise<void>,
 ): Promise<Output<'press_widget'>> {
-  const { desktop, deadline, aimed } = context;
+  const { desktop, deadline, onlooker } = context;
   return inScene(context, async (scene) => {
     const match = await choose(scene, query, suits);
     const before = await describe(match, desktop.size);
-    aimed?.({ target: kindAndName(before), at: Promise.resolve(before.at), widget: before });
+    onlooker?.aimed({ target: kindAndName(before), at: Promise.resolve(before.at), widget: before });
     // The call may have been cut short while the application took its time to answer.
     deadline.check();
+    onlooker?.striking();
     try {
       desktop.expectDrawing();
       const action = (await work(scene, match)) ?? undefined;

@@ -82,7 +82,7 @@ export async function launch(request: Parsed<'launch'>, context: Context, birth:
     const box = await fleet.inTurn(id, async () => {
       const inherited = attempt?.again ? await leftBehind(fleet, runtime, record) : undefined;
       // Registered first, because a create can succeed while its reply is lost.
-      undo.add(() => abandon(fleet, runtime, record));
+      undo.add(() => abandon(fleet, record));
       await fleet.history.traceOf(record).begin({ adopted: false });
       if (inherited) return inherited;
       const labels = { key: fleet.key.id, record: JSON.stringify(record) };
@@ -118,13 +118,14 @@ async function leftBehind(fleet: Fleet, runtime: Runtime, record: BoxRecord): Pr
   const gone = (await fleet.store.getBox(id))?.gone;
   if (gone?.why === 'removed') throw goneError(id, gone);
   if (!gone && (await runtime.find(id))?.state === 'running') return fleet.directory.running(id);
-  await abandon(fleet, runtime, record);
+  await abandon(fleet, record);
   return undefined;
 }
 
-async function abandon(fleet: Fleet, runtime: Runtime, record: BoxRecord): Promise<void> {
+/** Removes a box whose id nobody was given, as if it had never been. */
+export async function abandon(fleet: Fleet, record: BoxRecord): Promise<void> {
   fleet.links.drop(record.id, new HolmError('gone', `Box ${record.id} failed to start.`));
-  await runtime.remove(record.id);
+  await fleet.registry.named(record.runtime).runtime.remove(record.id);
   await fleet.history.traceOf(record).clear();
   await fleet.directory.forget(record.id);
 }

@@ -117,9 +117,11 @@ export async function remove(fleet: Fleet, id: string): Promise<void> {
   const box = await fleet.directory.look(id);
   if (box.state === 'unreachable')
     throw new HolmError('unavailable', `Box ${id} cannot be removed now. ${box.reason}`);
-  if (box.state === 'running' && !box.gone) await fleet.collector.finish(id, COURTESY_WITHIN_MS);
+  const is_cut =
+    box.state === 'running' && !box.gone && !(await fleet.collector.finish(id, COURTESY_WITHIN_MS));
   fleet.links.drop(id, goneError(id, box.gone ?? { why: 'removed', at_ms: Date.now() }));
   await box.entry.runtime.remove(id);
+  if (is_cut) await fleet.history.tell(box.record, { kind: 'steps_lost' }, 'system');
   await fleet.directory.markRemoved(box);
   if (box.gone) throw goneError(id, box.gone);
 }

@@ -1,8 +1,8 @@
+import { HolmError } from '../../shared/errors.ts';
 import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Replay } from '../../shared/ops/trace-shapes.ts';
 import { Undo } from '../../shared/undo.ts';
-import { launch } from '../boxes/launch.ts';
-import { remove } from '../boxes/lifecycle.ts';
+import { abandon, launch } from '../boxes/launch.ts';
 import type { BoxRecord } from '../boxes/record.ts';
 import type { Context } from '../handlers.ts';
 import { currentTrace } from '../traces/read.ts';
@@ -28,14 +28,21 @@ export async function fork(input: Parsed<'fork'>, context: Context): Promise<Out
   const on_behalf = { ...context, workspace: source.owner };
   if (mode === 'snapshot') return { box: await forkBySnapshot(request, on_behalf), replay: NO_REPLAY };
 
-  const trace = await currentTrace(fleet, id);
+  const { trace, silence, running } = await currentTrace(fleet, id);
+  // A box that is paused, stopped or gone gave its steps beforehand. One that does not answer may have more.
+  if (silence && !['denied', 'gone'].includes(silence.code))
+    throw new HolmError(silence.code, `The source's last steps could not be read. ${silence.message}`);
   const plan = await planOf(trace, fleet.key, up_to);
+  for (const op of up_to === undefined ? running : [])
+    plan.skipped.push({ seq: plan.last_seq + 1, kind: 'acted', why: `a call of ${op} was still running` });
   const box = await launch(request, on_behalf, { forked_from: { source: id, mode, up_to } });
-  // A caller that gets an error does not learn the new box's id.
+  const record = await fleet.directory.recordOf(box.id);
+  // A caller that gets an error does not learn the new box's id, and a job that is taken up again reuses it.
   await using undo = new Undo();
-  undo.add(() => remove(fleet, box.id));
+  undo.add(() => fleet.history.announceOf(record, 'box.removed'));
+  undo.add(() => fleet.inTurn(box.id, () => abandon(fleet, record)));
   const report = await replay(plan, trace, { ...on_behalf, id: box.id });
-  await fleet.history.tell(await fleet.directory.recordOf(box.id), { kind: 'replayed', ...report }, 'system');
+  await fleet.history.tell(record, { kind: 'replayed', ...report }, 'system');
   undo.keep();
   return { box, replay: report };
 }

@@ -3,10 +3,13 @@ import { HolmError } from '../../shared/errors.ts';
 import type { TraceEvent } from '../../shared/ops/trace-shapes.ts';
 import type { SigningKey } from '../auth/signing-key.ts';
 import type { BoxRecord } from '../boxes/record.ts';
+import { desktopOf } from '../boxes/spec.ts';
 import type { KeptEntry, Trace } from '../traces/trace.ts';
 
 /** How a screen stood. `scene` is for the agent to read, and a frame of a screen in motion has none. */
 export interface View {
+  screen: number;
+  at_ms: number;
   frame?: string;
   scene?: Buffer;
 }
@@ -14,11 +17,11 @@ export interface View {
 /** An entry that a replay does again. */
 export interface Planned {
   entry: KeptEntry;
-  before: View;
-  /** As it stood before anything else was done. It is empty if the screen was not seen to change. */
-  after: View;
-  /** The first scene from then on that is another. A quicker run may be there already. */
-  later?: Buffer;
+  before?: View;
+  /** As it stood before anything else was done. There is none if no screen was seen to change. */
+  after?: View;
+  /** The scenes that followed while the source only waited. A quicker run may be there already. */
+  later: Buffer[];
 }
 
 export interface Skipped {
@@ -30,48 +33,51 @@ export interface Skipped {
 export interface Plan {
   steps: Planned[];
   skipped: Skipped[];
+  last_seq: number;
 }
 
 const UNREPEATABLE: Partial<Record<TraceEvent['kind'], string>> = {
   takeover_started: 'what a person does is not recorded',
-  steps_lost: 'the box no longer had some steps when a server came for them',
+  steps_lost: 'steps may be missing from the trace here',
 };
 /** These change nothing, so a frame that follows one still shows what the step before it led to. */
 const PASSIVE: TraceEvent['kind'][] = ['looked', 'file_read', 'clipboard_read', 'page_captured', 'adopted'];
 
+const WAITS = ['wait', 'wait_for', 'wait_still', 'await_window', 'wait_download'];
+const MAX_LATER = 10;
+
 export async function planOf(trace: Trace, key: SigningKey, up_to = Infinity): Promise<Plan> {
-  const plan: Plan = { steps: [], skipped: gapsAtStart(trace.record) };
-  const screens = new Map<number, { view: View; open?: Planned; awaiting: Planned[] }>();
-  let last_seq = -1;
+  const plan: Plan = { steps: [], skipped: gapsAtStart(trace.record), last_seq: -1 };
+  const screens = Array.from({ length: desktopOf(trace.record.spec).screens }, () => new Attribution());
   for await (const entry of trace.after()) {
-    const { seq, event } = entry;
-    if (seq !== last_seq + 1 && last_seq < up_to)
+    const { seq, at_ms, event, frame } = entry;
+    if (seq !== plan.last_seq + 1 && plan.last_seq < up_to)
       plan.skipped.push({
-        seq: last_seq + 1,
+        seq: plan.last_seq + 1,
         kind: 'pruned',
         why: `the entries before ${seq} are no longer kept`,
       });
-    last_seq = seq;
-    const number = 'screen' in event ? event.screen : 0;
-    const screen = screens.get(number) ?? { view: {}, awaiting: [] };
-    screens.set(number, screen);
+    plan.last_seq = seq;
+    if (event.kind === 'frame')
+      screens[event.screen]?.see({
+        screen: event.screen,
+        at_ms,
+        frame,
+        scene: await opened(trace, entry, key),
+      });
+    if (event.kind === 'frame' || PASSIVE.includes(event.kind)) continue;
 
-    if (event.kind === 'frame') {
-      const scene = await opened(trace, entry, key);
-      screen.view = { frame: entry.frame, scene: scene ?? screen.view.scene };
-      if (screen.open) screen.open.after = { frame: entry.frame, scene };
-      if (scene) screen.awaiting = screen.awaiting.filter((step) => stillAwaits(step, scene));
-    } else if (!PASSIVE.includes(event.kind)) {
-      screen.open = undefined;
-      if (seq > up_to) continue;
-      const why = entry.unrepeatable ?? UNREPEATABLE[event.kind];
-      if (why) plan.skipped.push({ seq, kind: event.kind, why });
-      if (!entry.sealed && event.kind !== 'apps_installed' && event.kind !== 'box_started') continue;
-      screen.open = { entry, before: screen.view, after: {} };
-      screen.awaiting.push(screen.open);
-      plan.steps.push(screen.open);
-    }
+    const why = entry.unrepeatable ?? UNREPEATABLE[event.kind];
+    if (why && seq <= up_to) plan.skipped.push({ seq, kind: event.kind, why });
+    // A command or a file may show on any screen.
+    const touched = 'screen' in event ? screens.slice(event.screen, event.screen + 1) : screens;
+    const is_step =
+      seq <= up_to && (entry.sealed || event.kind === 'apps_installed' || event.kind === 'box_started');
+    const step = is_step ? { entry, before: touched[0]?.view, later: [] } : undefined;
+    for (const screen of touched) screen.follow(step, isWait(event));
+    if (step) plan.steps.push(step);
   }
+  const { last_seq } = plan;
   if (up_to === Infinity || up_to <= last_seq) return plan;
   throw new HolmError(
     'bad_request',
@@ -89,11 +95,31 @@ export async function opened(trace: Trace, entry: KeptEntry, key: SigningKey): P
   }
 }
 
-/** Makes a scene a step's `later`, unless it is the one that the step led to. */
-function stillAwaits(step: Planned, scene: Buffer): boolean {
-  if (step.after.scene?.equals(scene)) return true;
-  step.later = scene;
-  return false;
+/** Puts each frame of one screen down to the step that it follows. */
+class Attribution {
+  view: View | undefined;
+  #last: Planned | undefined;
+  /** Steps after which the source has only waited. */
+  #waited_on: Planned[] = [];
+
+  /** Something was done, which is `step` if a replay does it too. */
+  follow(step: Planned | undefined, is_wait: boolean): void {
+    this.#waited_on = is_wait
+      ? [...this.#waited_on, ...(this.#last ? [this.#last] : [])].slice(-MAX_LATER)
+      : [];
+    this.#last = step;
+  }
+
+  see(view: View): void {
+    this.view = view;
+    if (this.#last) this.#last.after = view;
+    for (const { later } of this.#waited_on)
+      if (view.scene && later.length < MAX_LATER) later.push(view.scene);
+  }
+}
+
+function isWait(event: TraceEvent): boolean {
+  return event.kind === 'acted' && WAITS.includes(Object(event.action.what).op ?? event.action.type);
 }
 
 function gapsAtStart({ placement: { profile }, forked_from }: BoxRecord): Skipped[] {

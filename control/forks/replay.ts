@@ -1,6 +1,6 @@
 import { Deadline } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
-import type { Output } from '../../shared/ops/table.ts';
+import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { Replay } from '../../shared/ops/trace-shapes.ts';
 import { spellEvent } from '../../shared/spell-trace.ts';
 import { installApps } from '../boxes/install.ts';
@@ -11,6 +11,10 @@ import type { Trace } from '../traces/trace.ts';
 import { opened, type Plan, type Planned } from './plan.ts';
 
 const REPLAY_WITHIN_MS = 180_000;
+/** A frame that came later than this was not waited for, but only looked at later. */
+const LONGEST_SEQUEL_MS = 60_000;
+/** The steps that have an effect, and no result to tell of it. */
+const BLIND = /^(click|double_click|drag|path|scroll|type|press|mouse_up|key_up)$/;
 
 type Difference = NonNullable<Output<'replay_step'>['difference']>;
 
@@ -36,19 +40,21 @@ export async function replay({ steps, skipped }: Plan, source: Trace, context: C
     if (difference && !report.truncated) failure = { step, difference };
     if (difference) break;
     report.ok++;
+    if (isUnchecked(step)) report.unchecked = (report.unchecked ?? 0) + 1;
   }
 
-  const fork = await currentTrace(context.fleet, context.id);
+  const { trace: fork } = await currentTrace(context.fleet, context.id);
   if (left_out.length > 0) report.skipped = left_out.sort((a, b) => a.seq - b.seq);
   if (!failure) return report;
   const { step, difference } = failure;
   const { seq, event } = step.entry;
+  const view = step[difference.when] ?? step.before;
   const diverged = {
     seq,
     step: spellEvent(event),
     why: difference.why,
-    source_frame: step[difference.when].frame ?? step.before.frame,
-    fork_frame: await lastFrame(fork, 'screen' in event ? event.screen : 0),
+    source_frame: view?.frame,
+    fork_frame: await lastFrame(fork, view?.screen ?? 0),
   };
   return { ...report, stopped_at: seq, diverged };
 }
@@ -61,7 +67,7 @@ async function repeat(
   const { fleet, id, deadline } = context;
   const { seq, event } = step.entry;
   if (redo) {
-    const input = { redo, before: step.before.scene, after: step.after.scene, later: step.later };
+    const input = { redo, sequel: sequelOf(step) };
     // With this key, a fork that is taken up again after its server died does no step twice.
     const call = { op: 'replay_step', input, key: `${id} ${seq}`, signal: deadline.signal } as const;
     return (await fleet.collector.looking(id, () => fleet.links.call(id, call))).difference;
@@ -69,6 +75,16 @@ async function repeat(
   if (event.kind === 'apps_installed') await installApps({ apps: event.apps }, context);
   else await fleet.inTurn(id, () => stop(fleet, id).then(() => resume(fleet, id, deadline)));
   return undefined;
+}
+
+function sequelOf({ entry, after, later }: Planned): Parsed<'replay_step'>['sequel'] {
+  if (!after?.scene) return undefined;
+  const took_ms = Math.min(Math.max(after.at_ms - entry.at_ms, 0), LONGEST_SEQUEL_MS);
+  return { screen: after.screen, scenes: [after.scene, ...later], took_ms };
+}
+
+function isUnchecked({ entry: { actor, event }, after }: Planned): boolean {
+  return actor === 'agent' && event.kind === 'acted' && BLIND.test(event.action.type) && !after?.scene;
 }
 
 async function lastFrame(trace: Trace, screen: number): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { Deadline } from '../../shared/deadline.ts';
+import { Deadline, within } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Directory } from '../boxes/directory.ts';
 import type { Links } from '../boxes/links.ts';
@@ -10,18 +10,29 @@ const ANSWER_WITHIN_MS = 10_000;
 /** A box is not trusted ever to say that there is no more. A full logbook takes fewer than these. */
 const MAX_READS = 100;
 
-interface Manner {
-  /** Have the box take the frames that are due. */
-  look?: boolean;
-  within_ms?: number;
+export interface Collected {
+  /** Why the box could not be asked, if it could not. */
+  silence?: HolmError;
+  /** The operations that have begun there, and so are in no trace yet. */
+  running: string[];
+}
+
+interface Wanted {
+  /** The box is to take the frames that are due. */
+  look: boolean;
+  done: Promise<Collected>;
 }
 
 /** Brings each box's steps from its logbook into its trace. Any number of servers may do so at once. */
 export class Collector {
   readonly #turns = new Locks();
+  /** A read that has not begun serves all who ask meanwhile, so a box that is slow to answer gathers no queue. */
+  readonly #next = new Map<string, Wanted>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   /** Boxes with steps that the store would not take. */
   readonly #behind = new Set<string>();
+  /** Boxes that answered a call, and then could not be asked for its step. */
+  readonly #owing = new Set<string>();
   #closed = false;
 
   constructor(
@@ -39,10 +50,15 @@ export class Collector {
       if (!isOutOfReach(error)) await this.collect(id).catch(() => {});
       throw error;
     });
-    await this.collect(id).catch(({ message }: HolmError) => {
+    const { silence } = await this.collect(id).catch(({ message }: HolmError) => {
       const story = 'The call has taken effect, and joins the trace once the store is back.';
       throw new HolmError('unavailable', `${story} ${message}`, { retryable: keyed });
     });
+    // The step is in the box's logbook, and the result is no less true for the box having fallen silent.
+    if (silence) {
+      this.#owing.add(id);
+      this.soon(id);
+    }
     return result;
   }
 
@@ -62,25 +78,27 @@ export class Collector {
     this.#timers.set(id, timer.unref());
   }
 
-  /** Takes all that a box has before it goes out of reach, and leaves it alone from then on. */
-  async finish(id: string, within_ms: number): Promise<void> {
-    if (this.history.served) await this.collect(id, { look: true, within_ms });
+  /**
+   * Takes what a box has before it goes out of reach, and says whether that was all. Neither a box that is
+   * stuck nor a store that is full may keep it from being paused or removed.
+   */
+  async finish(id: string, within_ms: number): Promise<boolean> {
+    if (!this.history.served) return true;
+    const collected = await within(within_ms, this.collect(id, { look: true })).catch(() => undefined);
     this.#cancel(id);
+    return collected !== undefined && !collected.silence;
   }
 
-  /** A failure of the store is thrown. If it is the box that cannot be asked, this resolves with why. */
-  collect(id: string, manner: Manner = {}): Promise<HolmError | undefined> {
-    return this.#turns.holding(id, async () => {
-      this.#cancel(id);
-      this.#behind.delete(id);
-      return this.#readAll(id, manner).catch((thrown) => {
-        const error = HolmError.from(thrown);
-        if (error.code !== 'unavailable') return error;
-        this.#behind.add(id);
-        this.soon(id);
-        throw error;
-      });
-    });
+  /** It fails only if the store does. */
+  collect(id: string, { look = false } = {}): Promise<Collected> {
+    const waiting = this.#next.get(id);
+    if (waiting) {
+      waiting.look ||= look;
+      return waiting.done;
+    }
+    const next: Wanted = { look, done: this.#turns.holding(id, () => this.#collect(id, next.look)) };
+    this.#next.set(id, next);
+    return next.done;
   }
 
   close(): void {
@@ -88,21 +106,46 @@ export class Collector {
     for (const id of [...this.#timers.keys()]) this.#cancel(id);
   }
 
-  async #readAll(id: string, { look, within_ms = ANSWER_WITHIN_MS }: Manner): Promise<HolmError | undefined> {
+  async #collect(id: string, look: boolean): Promise<Collected> {
+    this.#next.delete(id);
+    this.#cancel(id);
+    try {
+      const collected = await this.#readAll(id, look);
+      this.#behind.delete(id);
+      await this.#settleDebt(id, collected.silence);
+      return collected;
+    } catch (thrown) {
+      const error = HolmError.from(thrown);
+      if (error.code === 'not_found') return { silence: error, running: [] };
+      this.#behind.add(id);
+      this.soon(id);
+      throw error;
+    }
+  }
+
+  async #readAll(id: string, look: boolean): Promise<Collected> {
     const record = await this.directory.recordOf(id);
     const trace = await this.history.begun(record);
-    for (let reads = 0; reads < MAX_READS; reads++) {
-      const input = { after: (await trace.end()).mark, look: look && reads === 0 };
-      using deadline = new Deadline(within_ms, `Reading the steps of box ${id}`);
+    for (let reads = 1; ; reads++) {
+      const input = { after: (await trace.end()).mark, look: look && reads === 1 };
+      using deadline = new Deadline(ANSWER_WITHIN_MS, `Reading the steps of box ${id}`);
       const reply = await this.links
         .call(id, { op: 'read_steps', input, signal: deadline.signal })
         .catch(HolmError.from);
-      if (reply instanceof HolmError) return reply;
+      if (reply instanceof HolmError) return { silence: reply, running: [] };
       await this.history.addSteps(record, reply.steps);
       if (reply.expecting) this.soon(id);
-      if (!reply.more && (await trace.end()).mark >= (reply.steps.at(-1)?.n ?? 0)) break;
+      const is_whole = !reply.more && (await trace.end()).mark >= (reply.steps.at(-1)?.n ?? 0);
+      if (is_whole || reads === MAX_READS) return { running: reply.running };
     }
-    return undefined;
+  }
+
+  /** A box that owes a step is asked until it answers, or has ended. One that is paused answers after its resume. */
+  async #settleDebt(id: string, silence: HolmError | undefined): Promise<void> {
+    if (!this.#owing.has(id) || silence?.code === 'denied') return;
+    if (silence && silence.code !== 'gone') return this.soon(id);
+    if (silence) await this.history.tell(await this.directory.recordOf(id), { kind: 'steps_lost' }, 'system');
+    this.#owing.delete(id);
   }
 
   #cancel(id: string): void {

@@ -3,17 +3,22 @@ import type { Output, Parsed } from '../../shared/ops/table.ts';
 import type { TraceEntry } from '../../shared/ops/trace-shapes.ts';
 import type { Fleet } from '../boxes/fleet.ts';
 import type { Context } from '../handlers.ts';
+import type { Collected } from './collector.ts';
 import { shownEntry, type Trace } from './trace.ts';
 
 /** A box's trace, with the steps that it has taken until now. */
-export async function currentTrace({ directory, collector, history }: Fleet, id: string): Promise<Trace> {
+export async function currentTrace(
+  { directory, collector, history }: Fleet,
+  id: string,
+): Promise<Collected & { trace: Trace }> {
   const record = await directory.recordOf(id);
-  const silence = await collector.collect(id, { look: true });
+  const collected = await collector.collect(id, { look: true });
+  const { silence } = collected;
   if (silence && !history.served) {
     const repair = 'With no server, a trace is read from the running box. Use holmd to keep traces.';
     throw new HolmError(silence.code, `${silence.message} ${repair}`);
   }
-  return history.traceOf(record);
+  return { ...collected, trace: history.traceOf(record) };
 }
 
 export async function readTrace(
@@ -21,7 +26,7 @@ export async function readTrace(
   { fleet, id }: Context,
 ): Promise<Output<'trace'>> {
   const entries: TraceEntry[] = [];
-  for await (const entry of (await currentTrace(fleet, id)).after(after)) {
+  for await (const entry of (await currentTrace(fleet, id)).trace.after(after)) {
     if (entries.push(shownEntry(entry)) === limit) return { entries, next: entry.seq };
   }
   return { entries };
@@ -32,7 +37,7 @@ export async function readFrame(
   { fleet, id }: Context,
 ): Promise<Output<'trace_frame'>> {
   const { frames } = fleet.history.traceOf(await fleet.directory.recordOf(id));
-  const png = (await frames.get(hash)) ?? (await (await currentTrace(fleet, id)).frames.get(hash));
+  const png = (await frames.get(hash)) ?? (await (await currentTrace(fleet, id)).trace.frames.get(hash));
   if (png) return { png };
   throw new HolmError(
     'not_found',

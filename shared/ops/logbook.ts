@@ -5,6 +5,7 @@ import { Actor, AgentEvent, FrameHash } from './trace-shapes.ts';
 /** The most that a replay is given of one step. */
 export const MAX_REDO_BYTES = 8 * 1024 * 1024;
 export const STEPS_PER_READ = 256;
+export const MAX_RUNNING = 20;
 
 export const Step = z.object({
   n: whole.describe('It only ever grows.'),
@@ -34,6 +35,7 @@ export const logbookOps = {
     output: z.object({
       steps: z.array(Step).max(STEPS_PER_READ),
       more: z.boolean(),
+      running: z.array(z.string().max(100)).max(MAX_RUNNING).describe('Steps that have begun, by operation.'),
       expecting: z.boolean().describe("Steps may come with no call: a frame, a release, a takeover's end."),
     }),
   }),
@@ -43,9 +45,15 @@ export const logbookOps = {
     effect: 'change',
     input: z.strictObject({
       redo: Bytes,
-      before: Bytes.optional().describe('The Scene that the step began in.'),
-      after: Bytes.optional().describe('The Scene that it led to.'),
-      later: Bytes.optional().describe('The next Scene that differs.'),
+      sequel: z
+        .object({
+          screen: whole,
+          scenes: z
+            .array(Bytes)
+            .describe('The Scene that it led to, then those that the waits after it saw.'),
+          took_ms: whole,
+        })
+        .optional(),
     }),
     output: z.object({
       difference: z

@@ -26,6 +26,9 @@ export const Divergence = z.object({
 export const Replay = z.object({
   attempted: whole,
   ok: whole,
+  unchecked: whole
+    .optional()
+    .describe('Of those, the pointer and key steps that had nothing to be checked by.'),
   stopped_at: whole.optional(),
   truncated: z.boolean().describe('The time for a replay ran out.'),
   diverged: Divergence.optional(),
@@ -77,7 +80,7 @@ export const TraceEvent = z.discriminatedUnion('kind', [
   kind('forked_from', { source: z.string(), mode: ForkMode, up_to: whole.optional() }),
   kind('replayed', Replay.shape),
   kind('adopted', { runtime: z.string() }),
-  kind('steps_lost', {}).describe('The box no longer had some steps when a server came for them.'),
+  kind('steps_lost', {}).describe('Steps may be missing here.'),
   kind('box_paused', {}),
   kind('box_resumed', {}),
   kind('box_stopped', {}),

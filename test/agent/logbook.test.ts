@@ -70,6 +70,11 @@ test.each([
   expect(Object.keys(sortFields(input).hidden)).toEqual(hidden),
 );
 
+test('an address loses its credentials', () => {
+  const { shown } = sortFields({ url: 'https://ada:hunter2@shop.test/?access_token=abc&page=2' });
+  expect(shown.url).toBe('https://shop.test/?access_token=[masked]&page=2');
+});
+
 test('an error keeps no quotation of hidden text, whole or cut', () => {
   const error = new HolmError('failed', '"Pin" holds "hunt", and not hunter2.');
   expect(shownError(error, sortFields({ query: 'Pin', text: 'hunter2' })).message).toBe(
@@ -79,6 +84,7 @@ test('an error keeps no quotation of hidden text, whole or cut', () => {
 
 test.each([
   ['https://shop.test/orders/1042?token=abc', 'https://shop.test/orders/*'],
+  ['file:///tmp/in.html?pass=hunter', 'file:///tmp/in.html'],
   ['https://shop.test/step/2', 'https://shop.test/step/2'],
   ['https://shop.test/#/cart/0b9f6e1c-aaaa-4bbb-8ccc-5d7e9f1a3c5e', 'https://shop.test/#/cart/*'],
   ['http://127.0.0.1:8200/a#top', 'http://127.0.0.1:8200/a'],

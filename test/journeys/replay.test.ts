@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Computer } from '../../index.ts';
+import { pending } from '../../shared/bell.ts';
 import { refused } from '../agent/browser/support.ts';
 import { runHolm, succeed } from '../cli/holm.ts';
 import { connect } from '../control/mcp/client.ts';
@@ -129,6 +130,42 @@ test.concurrent('when a click by coordinates leads elsewhere, the fork names the
   await using _fork = await adopt(/box_\w{32}/.exec(text)[0]);
   expect([isError, images.length]).toEqual([true, 2]);
   expect(text).toMatch(/diverged: (click at=600,500|await_window).*"(Refused|Thanks)"/);
+});
+
+test('a failure that left its mark is done again, what was cut short is listed, and a text finds no other element', async () => {
+  await using source = await launch();
+  const html = (
+    word,
+  ) => `<label>Phone <input onchange="value = 'x'" oninput="value = '+1' + value.slice(-3)"></label>
+    <button onclick="document.title = 'Deleted'">${word}</button>`;
+  const { page } = await openChanging(source, html('Delete'), html('Delete everything'));
+  await expect(page.fill('Phone', '555')).rejects.toMatchObject({ code: 'failed' });
+  const phone = async (computer) =>
+    (await computer.browser.frontPage()).evaluate('document.querySelector("input").value');
+  const sleeping = async (signal) => {
+    const started = pending();
+    const call = source
+      .exec(['sh', '-c', 'echo; sleep 60'], { signal, output: started.resolve })
+      .catch(() => {});
+    await started.promise;
+    return { call };
+  };
+  const cancel = new AbortController();
+  await sleeping(cancel.signal);
+  cancel.abort();
+  await expect.poll(async () => JSON.stringify(await source.trace())).toContain('cancelled');
+  await sleeping();
+  await page.click('Delete');
+
+  await using fork = await source.fork();
+  const { diverged, skipped } = fork.replay;
+  expect(diverged.why).toBe(
+    'It was for button "Delete", and here it would be for button "Delete everything".',
+  );
+  expect(skipped.map(({ why }) => why).join()).toMatch(/8 MiB.*cut short.*exec was still running/);
+  expect(await phone(source)).not.toBe('');
+  expect(await phone(fork)).toBe(await phone(source));
+  expect((await fork.browser.tabs()).at(-1).title).not.toBe('Deleted');
 });
 
 test('with no server, a command that ends otherwise stops the fork, and the exit code says so', async () => {

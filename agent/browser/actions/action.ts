@@ -3,7 +3,7 @@ import { spellDuration } from '../../../shared/deadline.ts';
 import { HolmError } from '../../../shared/errors.ts';
 import type { Element, ElementResult } from '../../../shared/ops/page-shapes.ts';
 import { spellElement } from '../../../shared/spell-element.ts';
-import type { Aim } from '../../handler.ts';
+import type { Aim, Onlooker } from '../../handler.ts';
 import { unlessGone } from '../cdp.ts';
 import { describe, spell } from '../elements.ts';
 import { type Found, findOne, nothingMatches } from '../locate.ts';
@@ -47,7 +47,7 @@ export class Action {
   private constructor(
     readonly page: Page,
     private readonly settings: Settings,
-    private readonly aimed?: (aim: Aim) => void,
+    private readonly onlooker?: Onlooker,
   ) {}
 
   /** Does `work` in the tab's turn. If it fails before any input, the page is left as it was. */
@@ -55,11 +55,11 @@ export class Action {
     page: Page,
     settings: Settings,
     work: (action: Action) => Findings,
-    aimed?: (aim: Aim) => void,
+    onlooker?: Onlooker,
   ): Promise<ElementResult> {
     const { tab } = page;
     using _turn = await tab.lock.acquire(page.deadline.signal);
-    const action = new Action(page, settings, aimed);
+    const action = new Action(page, settings, onlooker);
     tab.setAwake(true);
     let result: Partial<ElementResult> = {};
     try {
@@ -115,7 +115,7 @@ export class Action {
     if (!found) return new Obstruction(nothingMatches(query), 'A snapshot lists the controls.', 'not_found');
     this.subject = found;
     [this.#subject_before] = await describe(page, [found]);
-    if (this.#subject_before) this.aimed?.(aimAt(page, this.#subject_before));
+    if (this.#subject_before) this.onlooker?.aimed(aimAt(page, this.#subject_before));
     if (purpose) await requireSuitable(page, found, purpose, this.name);
     return found;
   }
@@ -163,6 +163,7 @@ export class Action {
 
   /** Like `begin`, where the page is not to be asked anything. */
   beginBlind(): void {
+    this.onlooker?.striking();
     this.#reaction ??= new Reaction(this.page);
     this.#settled = false;
   }

@@ -82,6 +82,17 @@ test('a queued fork has its report in its trace, and a job that fails says why',
     expect((await rest('DELETE', `/v1/boxes/${id}`, undefined, CONFIRM)).status).toBe(204);
 });
 
+test('a fork that a shutdown interrupts is made by the next server', async () => {
+  await rest('POST', `/v1/boxes/${first}/screens/0/actions`, { actions: [{ type: 'wait', ms: 6000 }] });
+  const { id } = (await rest('POST', `/v1/boxes/${first}/fork`)).body.box;
+  void run().catch(() => {});
+  const isUp = async () => (await rest('GET', '/v1/events')).body.events.some(({ box_id }) => box_id === id);
+  await expect.poll(isUp, { timeout: 60_000 }).toBe(true);
+  await holmd.stop();
+  holmd = await startHolmd(env);
+  expect([await run(), await stateOf(id)]).toEqual([{ ran: 1 }, 'ready']);
+});
+
 test('a queued build is polled for by its digest', async () => {
   const R = `/v1/runtimes/${RUNTIMES[0]}`;
   const queued = await rest('POST', `${R}/image`, {});

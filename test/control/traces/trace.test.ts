@@ -6,7 +6,7 @@ import { Computer } from '../../../index.ts';
 import { refused } from '../../agent/browser/support.ts';
 import { runHolm, scratchFolder, succeed } from '../../cli/holm.ts';
 import { startHolmd } from '../../support/holmd.ts';
-import { ask, metric } from '../../support/rest.ts';
+import { ask, metric, SMALL } from '../../support/rest.ts';
 import { ORIGINS, startSite } from '../../support/site.ts';
 import { connect } from '../mcp/client.ts';
 
@@ -252,6 +252,21 @@ test("steps that no server saw are taken from the box, also after its agent's re
   });
   expect(events.flatMap(({ action }) => action?.to?.x ?? [])).toEqual([7, 8]);
   expect(await local('trace', computer.id)).toMatch(/^0 .*box created[\s\S]*move to=7,7[\s\S]*move to=8,8/);
+});
+
+test('a box whose agent is stuck can be removed, however many wait for its trace', async () => {
+  const { id } = (await rest('POST', '/v1/boxes', SMALL)).body;
+  const freeze = '(sleep 0.5; pkill -STOP -f "^node.*agent.cjs") >/dev/null 2>&1 &';
+  await rest('POST', `/v1/boxes/${id}/exec`, { argv: ['setsid', 'sh', '-c', freeze] });
+  await expect
+    .poll(async () => (await rest('GET', `/v1/boxes/${id}`)).body.state, { timeout: 30_000 })
+    .toBe('unreachable');
+  // One after another, these would outlast the test.
+  const readers = Array.from({ length: 20 }, () => rest('GET', `/v1/boxes/${id}/trace`));
+  await holm('rm', id);
+  await Promise.all(readers);
+  const { entries } = (await rest('GET', `/v1/boxes/${id}/trace`)).body;
+  expect(entries.slice(-2).map(({ event }) => event.kind)).toEqual(['steps_lost', 'box_deleted']);
 });
 
 test("a box's whole life is in its trace and in the events, after it has gone", async () => {
