@@ -123,20 +123,21 @@ test.concurrent('when a click by coordinates leads elsewhere, the fork names the
   const link = (path) => `<a href=${path} style="position: fixed; inset: 0">Pay</a>`;
   await openChanging(source, link('/thanks'), link('/refused'));
   await source.click({ x: 600, y: 500 });
-  await source.windows.waitFor({ title: 'Thanks' });
+  await expect
+    .poll(async () => (await source.windows.active()).title, { timeout: 30_000 })
+    .toContain('Thanks');
+  await source.screenshot();
 
   await using mcp = await connect(holmd.url);
   const { isError, text, images } = await mcp.call('fork_box', { box_id: source.id });
   await using _fork = await adopt(/box_\w{32}/.exec(text)[0]);
   expect([isError, images.length]).toEqual([true, 2]);
-  expect(text).toMatch(/diverged: (click at=600,500|await_window).*"(Refused|Thanks)"/);
+  expect(text).toMatch(/diverged: click at=600,500. It led to "Thanks" at .*, and here to "Refused"/);
 });
 
 test('a failure that left its mark is done again, what was cut short is listed, and a text finds no other element', async () => {
   await using source = await launch();
-  const html = (
-    word,
-  ) => `<label>Phone <input onchange="value = 'x'" oninput="value = '+1' + value.slice(-3)"></label>
+  const html = (word) => `<label>Phone <input oninput="value = '+1' + value.slice(-3)"></label>
     <button onclick="document.title = 'Deleted'">${word}</button>`;
   const { page } = await openChanging(source, html('Delete'), html('Delete everything'));
   await expect(page.fill('Phone', '555')).rejects.toMatchObject({ code: 'failed' });
