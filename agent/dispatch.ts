@@ -1,5 +1,5 @@
 import { pending } from '../shared/bell.ts';
-import type { RawCall } from '../shared/call.ts';
+import { type RawCall, streams } from '../shared/call.ts';
 import { Deadline } from '../shared/deadline.ts';
 import { HolmError } from '../shared/errors.ts';
 import { acts, DEFAULT_WITHIN_MS, type Op } from '../shared/ops/op.ts';
@@ -16,6 +16,7 @@ import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import { Scribe, type Witness } from './logbook/scribe.ts';
+import { RecentLooks } from './recent-looks.ts';
 import { recordingHandlers } from './recording/handlers.ts';
 import { Replay } from './replay/replay.ts';
 import type { Screen } from './screens/screen.ts';
@@ -28,7 +29,7 @@ import { windowHandlers } from './windows/handlers.ts';
 type AnyHandler = (input: unknown, context: CallContext) => Promise<unknown>;
 
 /** A call that has passed the checks, or a step of one. */
-interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> {
+interface Checked extends Pick<RawCall, 'input' | 'key' | 'signal' | 'body' | 'output'> {
   name: AgentOpName;
   screen: Screen;
   /** A step's batch holds the screen for it, and stands for it in the journal. */
@@ -41,6 +42,7 @@ interface Checked extends Pick<RawCall, 'input' | 'signal' | 'body' | 'output'> 
 export class Dispatcher {
   readonly #handlers: Handlers<AgentOpName>;
   readonly #running = new Map<AbortController, { call: Checked; over: Promise<unknown> }>();
+  readonly #looks = new RecentLooks();
   readonly #scribe: Scribe;
   #closed: HolmError | undefined;
 
@@ -102,7 +104,11 @@ export class Dispatcher {
     const input = parse(op.input, call.input ?? {}, name);
     using _use = op.unattended?.(input) ? undefined : this.box.lifetime.use();
     const running = new AbortController();
-    call.signal?.addEventListener('abort', () => running.abort(call.signal?.reason));
+    call.signal?.addEventListener('abort', () => {
+      for (const [each, other] of this.#running)
+        if (each === running || (call.again && key && other.call.key === key))
+          each.abort(call.signal?.reason);
+    });
     const checked: Checked = {
       ...call,
       name,
@@ -114,7 +120,8 @@ export class Dispatcher {
     const over = pending<void>();
     this.#running.set(running, { call: checked, over: over.promise });
     try {
-      if (!acts(op) || key === undefined) return await this.#perform(checked);
+      if (key === undefined || (!acts(op) && streams(call))) return await this.#perform(checked);
+      if (!acts(op)) return await this.#looks.once(key, () => this.#perform(checked));
       const request = { key, op: name, screen: checked.screen.number, input, signal: running.signal };
       return await this.box.journal.once(request, (begin) => this.#perform(checked, begin));
     } finally {

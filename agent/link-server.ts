@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
@@ -5,12 +6,15 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import { AGENT_PORT, type Boot } from '../shared/boot.ts';
 import type { RawCall } from '../shared/call.ts';
 import { HolmError } from '../shared/errors.ts';
-import { dismiss, LINK_PATH, SOCKET_OPTIONS, TOKEN_HEADER } from '../shared/link/protocol.ts';
+import { AGENT_HEADER, dismiss, LINK_PATH, SOCKET_OPTIONS, TOKEN_HEADER } from '../shared/link/protocol.ts';
 import { serveLink } from '../shared/link/serve.ts';
 import { checkToken } from '../shared/link/token.ts';
 import { PAUSING } from './upkeep.ts';
 
 const NO_ROUTE = new HolmError('not_found', `A box's agent answers only a WebSocket at ${LINK_PATH}.`);
+
+const PING_EVERY_MS = 60_000;
+const MAX_SILENT_PINGS = 5;
 
 /** Accepts links at `address`: a TCP port, or the path of a unix socket. */
 export function listen(
@@ -19,12 +23,17 @@ export function listen(
   answer: (call: RawCall) => Promise<unknown>,
 ): void {
   const sockets = new WebSocketServer({ ...SOCKET_OPTIONS, noServer: true });
+  const name = randomUUID();
+  sockets.on('headers', (headers) => headers.push(`${AGENT_HEADER}: ${name}`));
 
   async function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     if (request.url?.split('?')[0] !== LINK_PATH) throw NO_ROUTE;
     const token = request.headers[TOKEN_HEADER]?.toString();
     await checkToken(token, boot.public_key, { box: boot.id, scope: 'link' });
-    sockets.handleUpgrade(request, socket, head, (link) => serveLink(link, (call) => answerOn(link, call)));
+    sockets.handleUpgrade(request, socket, head, (link) => {
+      endWhenSilent(link, socket);
+      serveLink(link, (call) => answerOn(link, call));
+    });
   }
 
   function answerOn(link: WebSocket, call: RawCall): Promise<unknown> {
@@ -49,6 +58,19 @@ export function listen(
   } else {
     server.listen(Number(address || AGENT_PORT));
   }
+}
+
+/** A caller behind a lost connection must not hold a terminal or a viewer's place for ever. A pause stops this clock. */
+function endWhenSilent(link: WebSocket, connection: Duplex): void {
+  let silent_pings = 0;
+  connection.on('data', () => {
+    silent_pings = 0;
+  });
+  const timer = setInterval(
+    () => (silent_pings++ < MAX_SILENT_PINGS ? link.ping() : link.terminate()),
+    PING_EVERY_MS,
+  );
+  link.once('close', () => clearInterval(timer));
 }
 
 function refuse(socket: Duplex, error: HolmError): void {

@@ -28,6 +28,8 @@ export interface RawCall {
   screen?: number;
   /** Names this call. Sent again under the same key, it returns its first result and does not act twice. */
   key?: string;
+  /** Its sender has sent it before, on a link that was cut. Cancelling this cancels that. */
+  again?: boolean;
   signal?: AbortSignal;
   /** Bytes that stream in: a file's contents, a command's standard input. */
   body?: AsyncIterable<Uint8Array>;

@@ -5,6 +5,7 @@ import { Collector } from '../traces/collector.ts';
 import { History } from '../traces/history.ts';
 import { Directory, turnOf } from './directory.ts';
 import { Links } from './links.ts';
+import type { Patience } from './pulse.ts';
 import { type Caps, Seats } from './seats.ts';
 
 export interface FleetOptions {
@@ -12,6 +13,7 @@ export interface FleetOptions {
   /** It is a holmd's, and so lives long enough to keep a history. */
   served?: boolean;
   caps?: Caps;
+  patience?: Patience;
 }
 
 /** The boxes of one control plane, and what it takes to find, reach and remember them. */
@@ -28,11 +30,11 @@ export class Fleet {
     readonly registry: Registry,
     readonly store: Store,
     readonly key: SigningKey,
-    { now, served = false, caps = {} }: FleetOptions = {},
+    { now, served = false, caps = {}, patience }: FleetOptions = {},
   ) {
     this.history = new History(store.documents, served);
     this.directory = new Directory(registry, store, this.history, key.id, now);
-    this.links = new Links(this.directory, key);
+    this.links = new Links(this.directory, key, patience);
     this.collector = new Collector(this.directory, this.links, this.history, store.documents.durable);
     this.seats = new Seats(store, this.directory, caps);
   }

@@ -1,23 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import type { Call, RawCall } from '../../shared/call.ts';
+import { type Call, type RawCall, streams } from '../../shared/call.ts';
 import { Deadline, untilAborted } from '../../shared/deadline.ts';
 import { HolmError } from '../../shared/errors.ts';
-import { Link } from '../../shared/link/link.ts';
+import { Link, LinkCut } from '../../shared/link/link.ts';
 import { TOKEN_HEADER } from '../../shared/link/protocol.ts';
 import { signToken } from '../../shared/link/token.ts';
-import { acts } from '../../shared/ops/op.ts';
+import { acts, type Op } from '../../shared/ops/op.ts';
 import { type AgentOpName, agentOps, type Output } from '../../shared/ops/table.ts';
 import { LINK_PATH } from '../../shared/routes.ts';
 import type { SigningKey } from '../auth/signing-key.ts';
-import type { Directory } from './directory.ts';
+import type { Entry } from '../runtimes/registry.ts';
+import type { Directory, FoundBox } from './directory.ts';
+import { keepAlive, PATIENCE, PULSE_MS, watchPulse } from './pulse.ts';
 
 const TOKEN_LIFE_MS = 120_000;
 const DIAL_WITHIN_MS = 60_000;
 const ATTEMPT_WITHIN_MS = 10_000;
 // No runtime tells when an agent starts to listen, so a dial polls.
 const REDIAL_AFTER_MS = { first: 20, most: 250 };
-const PULSE_MS = 500;
-const SILENT_FOR_MS = 60_000;
+/** A network that cuts this many links under one call is down. */
+const MAX_SENDS = 20;
+const LOOK_FIRST = 'An agent restarts by itself; look at the screen before repeating an action.';
 
 /** One link to each box in use, dialled on the first call and again after it drops. */
 export class Links {
@@ -27,30 +30,28 @@ export class Links {
   constructor(
     private readonly directory: Directory,
     private readonly key: SigningKey,
+    private readonly patience = PATIENCE,
   ) {}
 
   /** Has a box's agent answer a call. */
   async call<Name extends AgentOpName>(id: string, call: Call<Name>): Promise<Output<Name>>;
   async call(id: string, call: RawCall & { op: AgentOpName }): Promise<unknown>;
   async call(id: string, call: RawCall & { op: AgentOpName }): Promise<unknown> {
-    const declared = agentOps[call.op];
+    const declared: Op = agentOps[call.op];
     const link = await untilAborted(this.#linkTo(id), call.signal);
-    const key = acts(declared) ? (call.key ?? randomUUID()) : undefined;
-    const watch = setTimeout(() => this.#watch(id, link), PULSE_MS);
-    try {
-      // A box is not trusted, so neither is the shape of its answer.
-      const answer = declared.output.safeParse(await link.call({ ...call, key, box: undefined }));
-      if (answer.success) return answer.data;
-      throw new HolmError('transport', `Box ${id} gave a malformed answer to ${call.op}.`, {
-        retryable: false,
-      });
-    } catch (thrown) {
-      const error = link.isOpen ? thrown : await this.#whyDropped(id, thrown);
-      const unsafe = acts(declared) && call.key === undefined;
-      throw unsafe && error instanceof HolmError ? error.notRetryable() : error;
-    } finally {
-      clearTimeout(watch);
-    }
+    const own_key = acts(declared) ? call.key : undefined;
+    const key = own_key ?? (acts(declared) || declared.target === 'screen' ? randomUUID() : undefined);
+    const result = await this.#send(id, link, { ...call, key, box: undefined }).catch((error) => {
+      throw acts(declared) && own_key === undefined && error instanceof HolmError
+        ? error.notRetryable()
+        : error;
+    });
+    // A box is not trusted, so neither is the shape of its answer.
+    const answer = declared.output.safeParse(result);
+    if (answer.success) return answer.data;
+    throw new HolmError('transport', `Box ${id} gave a malformed answer to ${call.op}.`, {
+      retryable: false,
+    });
   }
 
   /** Ends the link to a box. Calls in flight fail with `cause`. */
@@ -65,6 +66,27 @@ export class Links {
     for (const id of [...this.#links.keys()]) this.drop(id, cause);
   }
 
+  /** If the link is cut, the call goes again on a new one. Its key has the agent answer it, and not act twice. */
+  async #send(id: string, first: Link, call: RawCall): Promise<unknown> {
+    for (let [link, sends] = [first, 1]; ; sends++) {
+      const watch = setTimeout(() => this.#watch(id, link), PULSE_MS);
+      try {
+        return await link.call({ ...call, again: sends > 1 || undefined });
+      } catch (error) {
+        if (link.isOpen) throw error;
+        if (!(error instanceof LinkCut) || streams(call) || sends === MAX_SENDS)
+          throw await this.#whyDropped(id, error);
+        link = await untilAborted(this.#linkTo(id), call.signal).catch((cause) => {
+          throw cutShort(HolmError.from(cause));
+        });
+        // What a new agent knows of its forerunner's calls depends on the box's disk.
+        if (link.agent !== first.agent) throw agentDied(id);
+      } finally {
+        clearTimeout(watch);
+      }
+    }
+  }
+
   #linkTo(id: string): Promise<Link> {
     const held = this.#links.get(id);
     if (held) return held.link;
@@ -74,7 +96,10 @@ export class Links {
       if (this.#links.get(id)?.link === link) this.#links.delete(id);
     };
     this.#links.set(id, { link, dialling });
-    link.then((open) => open.closed).then(forget, forget);
+    link.then((open) => {
+      keepAlive(open, this.patience);
+      return open.closed.then(forget);
+    }, forget);
     return link;
   }
 
@@ -82,20 +107,8 @@ export class Links {
     using deadline = new Deadline(DIAL_WITHIN_MS, `Connecting to box ${id}`, signal);
     for (let pause_ms = REDIAL_AFTER_MS.first; ; pause_ms = Math.min(pause_ms * 1.1, REDIAL_AFTER_MS.most)) {
       const { entry } = await deadline.race(this.directory.running(id));
-      const token = await signToken(
-        this.key.private_key,
-        { box: id, scope: 'link' },
-        Date.now() + TOKEN_LIFE_MS,
-      );
-      using attempt = new Deadline(ATTEMPT_WITHIN_MS, 'The handshake', deadline.signal);
       try {
-        return await Link.open({
-          url: `ws://box${LINK_PATH}`,
-          headers: { [TOKEN_HEADER]: token },
-          connection: await entry.runtime.connect(id),
-          dropped: `The agent in box ${id} died during the call, so the call may or may not have taken effect. The agent restarts by itself; look at the screen before repeating an action.`,
-          signal: attempt.signal,
-        });
+        return await this.#open(id, entry, deadline.signal);
       } catch (thrown) {
         const error = HolmError.from(thrown);
         if (error.status === 401 || error.status === 403) {
@@ -109,25 +122,35 @@ export class Links {
     }
   }
 
-  /** A box that is frozen behind our back keeps its socket open, so only silence gives it away. */
+  async #open(id: string, { runtime }: Entry, signal?: AbortSignal): Promise<Link> {
+    const token = await signToken(
+      this.key.private_key,
+      { box: id, scope: 'link' },
+      Date.now() + TOKEN_LIFE_MS,
+    );
+    using attempt = new Deadline(ATTEMPT_WITHIN_MS, 'The handshake', signal);
+    return await Link.open({
+      url: `ws://box${LINK_PATH}`,
+      headers: { [TOKEN_HEADER]: token },
+      connection: await runtime.connect(id),
+      dropped: `The connection to box ${id} was lost during the call, or its agent died, so the call may or may not have taken effect. ${LOOK_FIRST}`,
+      signal: attempt.signal,
+    });
+  }
+
   async #watch(id: string, link: Link): Promise<void> {
     if (this.#watched.has(link)) return;
     this.#watched.add(link);
-    let heard_ms = performance.now();
-    let pong: Promise<boolean> | undefined;
-    while (link.isOpen && link.isBusy) {
-      pong ??= link.ping().then(() => true);
-      const [answered] = await Promise.all([Promise.race([pong, pulse()]), pulse()]);
-      if (answered) [heard_ms, pong] = [performance.now(), undefined];
-      else if (performance.now() - heard_ms > SILENT_FOR_MS) {
-        link.close(
-          new HolmError(
-            'transport',
-            `The agent in box ${id} has stopped answering. Stop and resume the box.`,
-          ),
+    const running = (): Promise<FoundBox> =>
+      this.directory.running(id).catch((error) => Promise.reject(cutShort(error)));
+    const answersAfresh = (): Promise<boolean> =>
+      running()
+        .then(async ({ entry }) => (await this.#open(id, entry)).close())
+        .then(
+          () => true,
+          () => false,
         );
-      } else await this.directory.running(id).catch((error: HolmError) => link.close(cutShort(error)));
-    }
+    await watchPulse({ id, link, running, answersAfresh }, this.patience);
     this.#watched.delete(link);
   }
 
@@ -143,6 +166,9 @@ export function cutShort({ code, message }: HolmError): HolmError {
   return new HolmError(code, `The call was cut short, and may have taken effect in part. ${message}`);
 }
 
-function pulse(): Promise<false> {
-  return new Promise((resolve) => setTimeout(resolve, PULSE_MS, false).unref());
+function agentDied(id: string): HolmError {
+  return new HolmError(
+    'transport',
+    `The agent in box ${id} died during the call, so the call may or may not have taken effect. ${LOOK_FIRST}`,
+  );
 }

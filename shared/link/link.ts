@@ -5,7 +5,7 @@ import type { RawCall } from '../call.ts';
 import { untilAborted } from '../deadline.ts';
 import { abortReason, HolmError, messageOf } from '../errors.ts';
 import { Inflow, Outflow } from './flow.ts';
-import { receive, SOCKET_OPTIONS, send } from './protocol.ts';
+import { AGENT_HEADER, receive, SOCKET_OPTIONS, send } from './protocol.ts';
 
 /** Every other status follows from its code. The far end may be a box, which cannot be left to pick any. */
 const OWN_STATUSES = [401, 402, 403, 501];
@@ -35,9 +35,14 @@ interface Pending {
   finish(outcome: { result: unknown } | { error: unknown }): void;
 }
 
+/** The connection was lost, as opposed to closed by either end. */
+export class LinkCut extends HolmError {}
+
 /** The calling end of a link. Any number of calls share it. While idle it lets the process exit. */
 export class Link {
   readonly closed: Promise<void>;
+  /** When anything last arrived, by `performance.now()`. */
+  heard_ms = performance.now();
   #announceClose = (): void => {};
   readonly #pending = new Map<number, Pending>();
   #next = 0;
@@ -46,7 +51,9 @@ export class Link {
   private constructor(
     private readonly socket: WebSocket,
     private readonly connection: Connection,
-    dropped: string,
+    private readonly dropped: string,
+    /** The process at the other end, if it gave its name. */
+    readonly agent: string | undefined,
   ) {
     this.closed = new Promise((resolve) => {
       this.#announceClose = resolve;
@@ -65,7 +72,11 @@ export class Link {
       else if (message.kind === 'data') call?.output.push(message.channel, message.bytes);
       else if (message.kind === 'credit') call?.body.grant(message.amount);
     });
-    socket.once('close', () => this.close(new HolmError('transport', dropped)));
+    socket.once('close', () => this.cut());
+    // Not messages, since a large one takes its time.
+    connection.on('data', () => {
+      this.heard_ms = performance.now();
+    });
     connection.unref();
   }
 
@@ -78,7 +89,8 @@ export class Link {
     });
     const opened = new Promise<Link>((resolve, reject) => {
       socket.once('upgrade', (response) => {
-        socket.once('open', () => resolve(new Link(socket, connection ?? response.socket, dropped)));
+        const agent = response.headers[AGENT_HEADER]?.toString();
+        socket.once('open', () => resolve(new Link(socket, connection ?? response.socket, dropped, agent)));
       });
       socket.once('unexpected-response', (_request, response) => refusalIn(response).then(reject, reject));
       socket.on('error', (cause) => reject(new HolmError('transport', messageOf(cause), { cause })));
@@ -100,14 +112,18 @@ export class Link {
     return this.#pending.size > 0;
   }
 
+  get isSending(): boolean {
+    return this.socket.bufferedAmount > 0;
+  }
+
   /** Resolves with the unchecked result, once the call's output has been consumed. */
   async call(call: RawCall): Promise<unknown> {
     if (this.#failure) throw this.#failure;
-    const { op, input, box, screen, key, signal } = call;
+    const { op, input, box, screen, key, again, signal } = call;
     if (signal?.aborted) throw abortReason(signal);
     const n = this.#next++;
     const streams = { has_body: call.body !== undefined, takes_output: call.output !== undefined };
-    send(this.socket, { kind: 'call', n, op, input, box, screen, key, ...streams });
+    send(this.socket, { kind: 'call', n, op, input, box, screen, key, again, ...streams });
 
     const body = new Outflow(this.socket, n);
     const output = new Inflow(this.socket, n);
@@ -149,6 +165,11 @@ export class Link {
       };
       this.socket.on('pong', done).on('close', done).ping();
     });
+  }
+
+  /** Gives the connection up for lost. */
+  cut(): void {
+    this.close(new LinkCut('transport', this.dropped));
   }
 
   /** Ends the link. Calls in flight fail with `cause`. */

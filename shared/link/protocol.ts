@@ -8,6 +8,8 @@ export const PROTOCOL_VERSION = 1;
 export { LINK_PATH } from '../routes.ts';
 /** Where a box's token travels. `Authorization` is left to whatever stands in front of the box. */
 export const TOKEN_HEADER = 'x-holm-token';
+/** In an agent's handshake: a name that its process has, and the next one will not. */
+export const AGENT_HEADER = 'x-holm-agent';
 
 export const SOCKET_OPTIONS = { maxPayload: LIMITS.message_bytes, perMessageDeflate: false } as const;
 
@@ -20,6 +22,7 @@ export type Message = { n: number } & (
       box?: string;
       screen?: number;
       key?: string;
+      again?: boolean;
       has_body: boolean;
       takes_output: boolean;
     }

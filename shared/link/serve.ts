@@ -21,7 +21,7 @@ export function serveLink(socket: WebSocket, answer: (call: RawCall) => Promise<
   const open = new Map<number, Serving>();
 
   async function serve(message: Message & { kind: 'call' }): Promise<void> {
-    const { n, op, input, box, screen, key, has_body, takes_output } = message;
+    const { n, op, input, box, screen, key, again, has_body, takes_output } = message;
     const controller = new AbortController();
     const body = new Inflow(socket, n);
     const output = new Outflow(socket, n);
@@ -44,6 +44,7 @@ export function serveLink(socket: WebSocket, answer: (call: RawCall) => Promise<
         box,
         screen,
         key,
+        again,
         signal: controller.signal,
         body: has_body ? bytesOf(body) : undefined,
         output: takes_output ? (channel, bytes) => output.write(channel, bytes) : undefined,
