@@ -7,7 +7,8 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-function issueCertificate(folder) {
+/** Writes authority.pem, and localhost.pem and localhost.key under it. */
+export function issueCertificate(folder) {
   const issue = (name, ...more) => {
     const key = '-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'.split(' ');
     const files = ['-keyout', `${name}.key`, '-out', `${name}.pem`];

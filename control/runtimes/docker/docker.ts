@@ -30,12 +30,6 @@ export interface DockerSettings extends BuildSettings {
 }
 
 export function dockerRuntime(settings: DockerSettings): Runtime {
-  if (settings.context !== undefined) {
-    throw new HolmError(
-      'unsupported',
-      'Docker contexts are not supported. Remove "context" and set DOCKER_HOST.',
-    );
-  }
   return new DockerRuntime(settings);
 }
 
@@ -55,13 +49,16 @@ class DockerRuntime implements Runtime {
     ports: null,
     arch: ['amd64', 'arm64'],
   };
-  readonly #engine = new Engine();
-  readonly images = new DockerImages(this.#engine);
-  readonly profiles = new DockerProfiles(this.#engine, (label) => this.#containers.sightings(label));
+  readonly #engine: Engine;
+  readonly images: DockerImages;
+  readonly profiles: DockerProfiles;
   readonly snapshots: DockerSnapshots;
   readonly #containers: Containers;
 
   constructor(private readonly settings: DockerSettings) {
+    this.#engine = new Engine(settings.context);
+    this.images = new DockerImages(this.#engine);
+    this.profiles = new DockerProfiles(this.#engine, (label) => this.#containers.sightings(label));
     this.#containers = new Containers(this.#engine, settings.isolation);
     this.snapshots = new DockerSnapshots(this.#engine, this.#containers);
   }
