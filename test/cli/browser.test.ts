@@ -4,6 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { EXIT_CODES } from '../../cli/exit.ts';
 import { startHolmd } from '../support/holmd.ts';
 import { sizeOfPng } from '../support/input-page.ts';
+import { ONE_RUNTIME } from '../support/runtimes.ts';
 import { isJpeg, serveShop } from '../support/shop.ts';
 import { ORIGINS, sharedSite } from '../support/site.ts';
 import { everyCommand, runHolm, scratchFolder, succeed } from './holm.ts';
@@ -18,7 +19,8 @@ const ran = [];
 function holm(line, options) {
   const [command, ...words] = line.match(/"[^"]*"|\S+/g).map((word) => word.replace(/^"(.*)"$/s, '$1'));
   ran.push([command, ...words].join(' '));
-  return runHolm(['--local', command, site.box().id, ...words], { cwd: folder, ...options });
+  const env = { ...ONE_RUNTIME, ...options?.env };
+  return runHolm(['--local', command, site.box().id, ...words], { cwd: folder, ...options, env });
 }
 const ok = (line, options) => succeed(holm(line, options));
 const browser = (line, options) => ok(`browser ${line}`, options);

@@ -6,6 +6,7 @@ import { EXIT_CODES } from '../../cli/exit.ts';
 import { Computer } from '../../index.ts';
 import { startHolmd } from '../support/holmd.ts';
 import { showInputPage, sizeOfPng } from '../support/input-page.ts';
+import { ONE_RUNTIME } from '../support/runtimes.ts';
 import { everyCommand, runHolm, scratchFolder, succeed } from './holm.ts';
 
 const folder = scratchFolder();
@@ -19,7 +20,11 @@ describe.each(['no server', 'a holmd'])('with %s', (mode) => {
 
   function holm(args, input) {
     ran.push(args.filter((word) => word !== box).join(' '));
-    return runHolm([...(holmd ? ['--server', holmd.url] : ['--local']), ...args], { cwd: folder, input });
+    return runHolm([...(holmd ? ['--server', holmd.url] : ['--local']), ...args], {
+      cwd: folder,
+      input,
+      env: ONE_RUNTIME,
+    });
   }
   const ok = (...args) => succeed(holm(args));
   const json = async (...args) => JSON.parse(await ok(...args, '--json'));

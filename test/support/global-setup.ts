@@ -5,6 +5,8 @@ import { openEmbedded } from '../../control/control.ts';
 export default async function setUp(project) {
   for (const name of Object.keys(process.env))
     if (name.startsWith('HOLM_') && name !== 'HOLM_SERVER_RUNTIMES') delete process.env[name];
+  // Boxes come and go sooner on bubblewrap, so tests that name no runtime go there.
+  process.env.HOLM_SERVER_RUNTIMES ||= 'bubblewrap,docker';
   process.env.HOLM_SERVER_SECRET_KEY = randomBytes(32).toString('hex');
 
   const control = openEmbedded(process.env);

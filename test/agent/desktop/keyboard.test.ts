@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { launchBox, sharedBox } from '../../support/box.ts';
 import { showPage } from '../../support/page.ts';
+import { repeats } from '../../support/repeats.ts';
 import { RUNTIMES } from '../../support/runtimes.ts';
 import { ON_WAYLAND } from '../../support/server.ts';
 
@@ -49,8 +50,9 @@ const seen = async (page, type) =>
     .filter((event) => event.type === type)
     .map(({ key, held }) => `${held} ${key}`.trim());
 
-test('200 mixed characters arrive exactly, 50 times of 50', async () => {
-  const texts = Array.from({ length: 50 }, (_, round) => mixedText(round));
+const ROUNDS = repeats(8, 50);
+test(`200 mixed characters arrive exactly, ${ROUNDS} times of ${ROUNDS}`, async () => {
+  const texts = Array.from({ length: ROUNDS }, (_, round) => mixedText(round));
   expect(await typed(box(), texts)).toEqual(texts);
 });
 

@@ -7,10 +7,11 @@ import { Computer } from '../../../index.ts';
 import { scratchFolder } from '../../cli/holm.ts';
 import { sharedBox } from '../../support/box.ts';
 import { startHolmd } from '../../support/holmd.ts';
+import { repeats } from '../../support/repeats.ts';
 import { ask, SMALL } from '../../support/rest.ts';
 import { SERVERS } from './servers.ts';
 
-const KILLS = 20;
+const KILLS = repeats(4, 20);
 const { width } = SMALL.spec.desktop;
 const folder = scratchFolder();
 
