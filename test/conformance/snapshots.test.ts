@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { existsSync, writeFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { within } from '../../shared/deadline.ts';
 import { scratchFolder } from '../cli/holm.ts';
 import { RUNTIMES } from '../support/runtimes.ts';
@@ -22,6 +22,10 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (name) => {
   let source;
 
   beforeAll(async () => {
+    // Some tests step in while the source is frozen, and on a quick disk bubblewrap's copy is over too soon for that.
+    const slowly = 'case "$*" in */home) sleep 2; esac; PATH=/usr/bin:/bin exec cp "$@"';
+    writeFileSync(`${folder}/cp`, `#!/bin/sh\n${slowly}\n`, { mode: 0o755 });
+    vi.stubEnv('PATH', `${folder}:${process.env.PATH}`);
     source = await bareBox(runtime, { profile });
     await source.call('ready');
     await source.sh(`
@@ -32,6 +36,7 @@ describe.each(RUNTIMES)('%s', { timeout: 240_000 }, (name) => {
   afterAll(async () => {
     await source?.[Symbol.asyncDispose]();
     await runtime.profiles.remove(profile);
+    vi.unstubAllEnvs();
   });
 
   /** Resolves once the source has stopped answering on `link`. */

@@ -104,13 +104,16 @@ test('a drag moves a slider', async () => {
 });
 
 test('a path is one press, through every corner', async () => {
-  const page = await showPage(box(), logging('pointerdown', 'pointerup', 'pointerrawupdate'));
+  // A page that is busy gets several motions in one event, so it unpacks them, as drawing programs do.
+  const motions = `<script>onpointermove = (event) => report({ type: 'moves',
+    points: event.getCoalescedEvents().filter(({ buttons }) => buttons === 1).map(({ x, y }) => ({ x, y })) })</script>`;
+  const page = await showPage(box(), logging('pointerdown', 'pointerup') + motions);
   const corners = [point(100, 100), point(400, 100), point(400, 300), point(100, 300)];
   await box().path(corners.map(({ x, y }) => page.at(x, y)));
-  const clicks = async () => (await page.reports()).filter(({ type }) => type !== 'pointerrawupdate');
+  const clicks = async () => (await page.reports()).filter(({ type }) => type !== 'moves');
   await expect.poll(clicks).toMatchObject([corners[0], corners[3]]);
-  const drawn = (await page.reports()).filter(({ buttons }) => buttons === 1).map(({ x, y }) => ({ x, y }));
-  expect(drawn).toEqual(expect.arrayContaining(corners));
+  const drawn = (await page.reports()).flatMap(({ points = [] }) => points);
+  expect(drawn).toEqual(expect.arrayContaining(corners.slice(1)));
 });
 
 test('a drag that is cancelled lets go of its button and its modifiers', async () => {
