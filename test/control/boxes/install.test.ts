@@ -64,6 +64,11 @@ describe.runIf(RUNTIMES.includes('docker'))('docker', () => {
     expect(await box().apps.open('text-editor')).toMatchObject({ title: 'Installed', active: true });
   });
 
+  test('a snapshot has the app that was installed', async () => {
+    await using copy = await box().fork({ mode: 'snapshot' });
+    expect(await copy.apps.open('text-editor')).toMatchObject({ title: 'Installed' });
+  });
+
   test('every surface installs, and an app that is there already is no error', async () => {
     expect(await holm('app', 'install', 'xterm,text-editor', '--json')).toBe(
       '{"installed":["xterm","text-editor"]}\n',

@@ -83,7 +83,7 @@ test('a queued fork has its report in its trace, and a job that fails says why',
 });
 
 test('a fork that a shutdown interrupts is made by the next server', async () => {
-  await rest('POST', `/v1/boxes/${first}/screens/0/actions`, { actions: [{ type: 'wait', ms: 6000 }] });
+  await rest('POST', `/v1/boxes/${first}/screens/0/actions`, { actions: [{ type: 'wait', ms: 9000 }] });
   const { id } = (await rest('POST', `/v1/boxes/${first}/fork`)).body.box;
   void run().catch(() => {});
   const isUp = async () => (await rest('GET', '/v1/events')).body.events.some(({ box_id }) => box_id === id);

@@ -122,6 +122,7 @@ test('a frame shows what a step led to, and a page click has its place on the sc
   const [x, y] = await page.evaluate('at');
   expect(Math.hypot(click.at.x - x, click.at.y - y)).toBeLessThan(3);
 
+  await computer.waitUntilStill({ settle_ms: 1000 });
   const { hash } = await computer.screenshot();
   await expect.poll(async () => (await frames()).at(-1)).toBe(hash);
   const count = (await frames()).length;
@@ -256,7 +257,7 @@ test("steps that no server saw are taken from the box, also after its agent's re
 
 test('a box whose agent is stuck can be removed, however many wait for its trace', async () => {
   const { id } = (await rest('POST', '/v1/boxes', SMALL)).body;
-  const freeze = '(sleep 0.5; pkill -STOP -f "^node.*agent.cjs") >/dev/null 2>&1 &';
+  const freeze = '(sleep 2; pkill -STOP -f "^node.*agent.cjs") >/dev/null 2>&1 &';
   await rest('POST', `/v1/boxes/${id}/exec`, { argv: ['setsid', 'sh', '-c', freeze] });
   await expect
     .poll(async () => (await rest('GET', `/v1/boxes/${id}`)).body.state, { timeout: 30_000 })
