@@ -5,6 +5,7 @@ import { HolmError } from '../shared/errors.ts';
 import { acts, DEFAULT_WITHIN_MS, type Op } from '../shared/ops/op.ts';
 import { type AgentOpName, agentOps, isIn } from '../shared/ops/table.ts';
 import { parse } from '../shared/parse.ts';
+import { Recent } from '../shared/recent.ts';
 import { appHandlers } from './apps/handlers.ts';
 import { Batch, type Perform } from './batch/batch.ts';
 import type { Box } from './box.ts';
@@ -16,7 +17,6 @@ import { screenHandlers } from './desktop/handlers.ts';
 import { fileHandlers } from './files/handlers.ts';
 import type { CallContext, Handlers } from './handler.ts';
 import { Scribe, type Witness } from './logbook/scribe.ts';
-import { RecentLooks } from './recent-looks.ts';
 import { recordingHandlers } from './recording/handlers.ts';
 import { Replay } from './replay/replay.ts';
 import type { Screen } from './screens/screen.ts';
@@ -25,6 +25,8 @@ import { takeoverHandlers } from './takeover/handlers.ts';
 import { PAUSING, upkeepHandlers } from './upkeep.ts';
 import { widgetHandlers } from './widgets/handlers.ts';
 import { windowHandlers } from './windows/handlers.ts';
+
+const LOOKS_KEPT = 16;
 
 type AnyHandler = (input: unknown, context: CallContext) => Promise<unknown>;
 
@@ -42,7 +44,8 @@ interface Checked extends Pick<RawCall, 'input' | 'key' | 'signal' | 'body' | 'o
 export class Dispatcher {
   readonly #handlers: Handlers<AgentOpName>;
   readonly #running = new Map<AbortController, { call: Checked; over: Promise<unknown> }>();
-  readonly #looks = new RecentLooks();
+  /** For a caller whose link was cut. A look can use news up, so a second one would not tell the same. */
+  readonly #looks = new Recent<Promise<unknown>>(LOOKS_KEPT);
   readonly #scribe: Scribe;
   #closed: HolmError | undefined;
 
@@ -121,7 +124,7 @@ export class Dispatcher {
     this.#running.set(running, { call: checked, over: over.promise });
     try {
       if (key === undefined || (!acts(op) && streams(call))) return await this.#perform(checked);
-      if (!acts(op)) return await this.#looks.once(key, () => this.#perform(checked));
+      if (!acts(op)) return await (this.#looks.get(key) ?? this.#looks.set(key, this.#perform(checked)));
       const request = { key, op: name, screen: checked.screen.number, input, signal: running.signal };
       return await this.box.journal.once(request, (begin) => this.#perform(checked, begin));
     } finally {

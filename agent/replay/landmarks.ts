@@ -40,7 +40,10 @@ export async function landmarksOf(
     input.tab,
   );
   place('group', browser.groups, input.group);
-  if (browser.downloads.list().downloads.some(({ id }) => id === input.download))
+  if (
+    input.download !== undefined &&
+    browser.downloads.list().downloads.some(({ id }) => id === input.download)
+  )
     known.push({ field: ['download'], is: 'download' });
 
   const [field, id] = input.node?.app ? [['node', 'app'], input.node.app] : [['window'], input.window];

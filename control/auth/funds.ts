@@ -1,6 +1,6 @@
 import { HolmError } from '../../shared/errors.ts';
 import { log } from '../../shared/log.ts';
-import { Recent } from '../recent.ts';
+import { Recent } from '../../shared/recent.ts';
 import type { ConsoleLink } from './console-link.ts';
 import { type Clock, isDue } from './copy.ts';
 

@@ -1,6 +1,6 @@
 import { HolmError, messageOf } from '../../shared/errors.ts';
+import { Recent } from '../../shared/recent.ts';
 import { redact } from '../../shared/redact.ts';
-import { Recent } from '../recent.ts';
 import type { Entry, Registry } from '../runtimes/registry.ts';
 import type { Sighting } from '../runtimes/runtime.ts';
 import type { Store } from '../stores/store.ts';

@@ -1,6 +1,7 @@
 import { unseal } from '../../shared/envelope.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { TraceEvent } from '../../shared/ops/trace-shapes.ts';
+import { LOOKS } from '../../shared/timeline/steps.ts';
 import type { SigningKey } from '../auth/signing-key.ts';
 import type { BoxRecord } from '../boxes/record.ts';
 import { desktopOf } from '../boxes/spec.ts';
@@ -41,7 +42,7 @@ const UNREPEATABLE: Partial<Record<TraceEvent['kind'], string>> = {
   steps_lost: 'steps may be missing from the trace here',
 };
 /** These change nothing, so a frame that follows one still shows what the step before it led to. */
-const PASSIVE: TraceEvent['kind'][] = ['looked', 'file_read', 'clipboard_read', 'page_captured', 'adopted'];
+const PASSIVE: TraceEvent['kind'][] = [...LOOKS, 'adopted'];
 
 const WAITS = ['wait', 'wait_for', 'wait_still', 'await_window', 'wait_download'];
 const MAX_LATER = 10;

@@ -30,7 +30,7 @@ export const deferrals: Deferrals = {
     const spec_digest = specDigest(specOf(imageChoiceOf(spec)));
     const { name } = await deadline.race(fleet.registry.choose(runtime));
     const image: Prepared = { runtime: name, image: '', spec_digest, state: 'building' };
-    const id = `image_${digestOf([name, spec_digest, workspace]).replace(/\W/g, '')}`;
+    const id = `image_${digestOf([name, spec_digest, workspace])}`;
     await queue.add({ id, op: 'build_image', workspace, image }, { runtime: name, spec });
     return image;
   },

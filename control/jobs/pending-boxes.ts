@@ -1,10 +1,10 @@
 import type { RawCall } from '../../shared/call.ts';
 import { HolmError } from '../../shared/errors.ts';
 import type { Box } from '../../shared/ops/boxes.ts';
+import { Recent } from '../../shared/recent.ts';
 import { isWholeId } from '../boxes/directory.ts';
 import type { Fleet } from '../boxes/fleet.ts';
 import { remove } from '../boxes/lifecycle.ts';
-import { Recent } from '../recent.ts';
 import { boxOf, type Queue } from './queue.ts';
 
 /** Boxes whose launch is queued, under way or failed. They can be described and removed, and nothing else. */

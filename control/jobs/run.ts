@@ -25,7 +25,7 @@ export async function runJobs(context: Context): Promise<Output<'run_jobs'>> {
 }
 
 async function runOne(id: string, context: Context): Promise<boolean> {
-  const { fleet, queue, deadline } = context;
+  const { queue, deadline } = context;
   const job = await queue.get(id);
   if (!job || job.failure) return false;
   await queue.put({ ...job, begun: true });
@@ -42,7 +42,6 @@ async function runOne(id: string, context: Context): Promise<boolean> {
     return true;
   }
   await queue.delete(id);
-  if (job.box) fleet.collector.soon(id);
   return true;
 }
 

@@ -1,7 +1,7 @@
 import type { Step } from '../../shared/ops/logbook.ts';
 import type { Actor, ServerEvent, TraceEvent } from '../../shared/ops/trace-shapes.ts';
+import { Recent } from '../../shared/recent.ts';
 import type { BoxRecord } from '../boxes/record.ts';
-import { Recent } from '../recent.ts';
 import type { Documents } from '../stores/documents.ts';
 import { Events, type News } from './events.ts';
 import { type KeptEntry, Trace } from './trace.ts';

@@ -15,7 +15,8 @@ export interface Step {
   after?: string;
 }
 
-const LOOKS: TraceEvent['kind'][] = ['looked', 'file_read', 'clipboard_read', 'page_captured'];
+/** The entries of calls that only read. */
+export const LOOKS: TraceEvent['kind'][] = ['looked', 'file_read', 'clipboard_read', 'page_captured'];
 /** These draw nothing, so a frame that follows one is still the doing of the step before. */
 const QUIET: TraceEvent['kind'][] = [...LOOKS, 'adopted', 'box_extended', 'replayed'];
 

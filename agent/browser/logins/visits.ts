@@ -1,3 +1,4 @@
+import { Recent } from '../../../shared/recent.ts';
 import type { Tab } from '../tab.ts';
 
 /** Chromium writes an origin's local storage within seconds of its last page, unless it is throttling a busy one. */
@@ -13,7 +14,7 @@ export interface Visit {
 export class Visits {
   /** Each tab's origins, by frame. A frame of another site has storage apart, which is not followed. */
   readonly #showing = new Map<Tab, Map<string, string>>();
-  readonly #left = new Map<string, Visit & { at_ms: number }>();
+  readonly #left = new Recent<Visit & { at_ms: number }>(MAX_LEFT);
 
   watch(tab: Tab): void {
     const frames = new Map<string, string>();
@@ -46,16 +47,12 @@ export class Visits {
     const showing = [...this.#showing].flatMap(([{ context_id }, frames]) =>
       [...frames.values()].map((origin) => ({ origin, context_id })),
     );
-    const left = [...this.#left.values()].filter(({ at_ms }) => performance.now() - at_ms < RECENT_FOR_MS);
+    const left = this.#left.values().filter(({ at_ms }) => performance.now() - at_ms < RECENT_FOR_MS);
     return [...showing, ...left];
   }
 
   #leave(visit: Visit): void {
-    const key = `${visit.context_id} ${visit.origin}`;
-    this.#left.delete(key);
-    this.#left.set(key, { ...visit, at_ms: performance.now() });
-    const [oldest = ''] = this.#left.keys();
-    if (this.#left.size > MAX_LEFT) this.#left.delete(oldest);
+    this.#left.set(`${visit.context_id} ${visit.origin}`, { ...visit, at_ms: performance.now() });
   }
 }
 

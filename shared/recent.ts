@@ -17,6 +17,10 @@ export class Recent<Value> {
     return value;
   }
 
+  values(): Value[] {
+    return [...this.#values.values()];
+  }
+
   delete(key: string): void {
     this.#values.delete(key);
   }
